@@ -1,0 +1,29 @@
+/* Failures, and the intake of public structs that may be older or newer than the library. */
+#ifndef ADM_ERROR_H
+#define ADM_ERROR_H
+
+#include <adamem/adamem.h>
+
+#if defined(__GNUC__)
+#define ADM_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define ADM_PRINTF(string, first)
+#endif
+
+/* Fills `error`, which may be NULL. */
+void adm_set_error(struct adamem_error *error, enum adamem_status status, const char *format, ...)
+    ADM_PRINTF(3, 4);
+
+/* Fills `error` and gives `status`. A macro, so that static analysis sees the result. */
+#define adm_fail(error, status, ...) (adm_set_error(error, status, __VA_ARGS__), (status))
+#define adm_no_memory(error) adm_fail(error, ADAMEM_NO_MEMORY, "out of memory")
+
+/*
+ * Copies a caller's struct that starts with its size, zeroing the fields that it lacks. False, with
+ * `ours` all zero, if it is NULL or its size was never set.
+ */
+bool adm_struct_in(void *ours, size_t our_size, const void *theirs);
+/* Fills as much of a caller's struct as its size says, and leaves that size alone. */
+void adm_struct_out(void *theirs, const void *ours, size_t our_size);
+
+#endif

@@ -1,0 +1,44 @@
+project(
+  'libadamem', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+    # Fused multiply-adds round differently, and results must not depend on the processor.
+    '-ffp-contract=off',
+  ),
+  '-D_POSIX_C_SOURCE=200809L',
+  '-D_FILE_OFFSET_BITS=64',
+  language: 'c',
+)
+
+yaml_dep = dependency('yaml-0.1')
+threads_dep = dependency('threads')
+math_dep = cc.find_library('m', required: false)
+zlib_dep = dependency('zlib', required: get_option('zlib'))
+lzma_dep = dependency('liblzma', required: get_option('lzma'))
+zstd_dep = dependency('libzstd', required: get_option('zstd'))
+jansson_dep = dependency('jansson', required: get_option('tools'))
+check_dep = dependency('check', required: get_option('tests'))
+python = find_program('python3')
+
+public_include = include_directories('include')
+private_include = include_directories('lib')
+
+subdir('lib')
+if jansson_dep.found()
+  subdir('tools')
+endif
+if get_option('examples')
+  subdir('examples')
+endif
+if check_dep.found()
+  subdir('tests')
+  subdir('benchmarks')
+endif

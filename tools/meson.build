@@ -1,0 +1,4 @@
+subdir('common')
+subdir('run')
+subdir('hash')
+subdir('probe')
