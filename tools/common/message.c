@@ -1,0 +1,145 @@
+#include "tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *program = "adamem";
+
+void tool_start(const char *name)
+{
+    program = name;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* A closed stream's number would go to the next file opened. Fill it with one that fails. */
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0) {
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+    /* Whole lines, so that the messages of parallel runs do not interleave. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+}
+
+int tool_finish(int status)
+{
+    errno = 0;
+    if (fflush(stdout) == 0 && !ferror(stdout)) {
+        return status;
+    }
+    return tool_fail("cannot write to standard output%s%s", errno ? ": " : "",
+                     errno ? strerror(errno) : "");
+}
+
+int tool_version(void)
+{
+    printf("%s %s\n", program, adamem_version());
+    return TOOL_DONE;
+}
+
+static void say(const char *lead, const char *format, va_list arguments) TOOL_PRINTF(2, 0);
+
+static void say(const char *lead, const char *format, va_list arguments)
+{
+    char text[8192];
+    vsnprintf(text, sizeof text, format, arguments);
+    flockfile(stderr);
+    fprintf(stderr, "%s: %s", program, lead);
+    tool_print_text(stderr, text);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+}
+
+int tool_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("error: ", format, arguments);
+    va_end(arguments);
+    return TOOL_FAILED;
+}
+
+int tool_usage(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try '%s --help'.\n", program);
+    return TOOL_USAGE;
+}
+
+int tool_bad_option(int result, char *const argv[])
+{
+    const char *word = argv[optind - 1];
+    if (result == ':') {
+        return tool_usage("option '%s' needs a value", word);
+    }
+    bool is_long = strncmp(word, "--", 2) == 0;
+    if (is_long && optopt && strchr(word, '=')) {
+        return tool_usage("option '%.*s' takes no value", (int)strcspn(word, "="), word);
+    }
+    return optopt ? tool_usage("unknown option '-%c'", optopt)
+                  : tool_usage("unknown or ambiguous option '%s'", word);
+}
+
+void tool_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("warning: ", format, arguments);
+    va_end(arguments);
+}
+
+enum adamem_status tool_error(struct adamem_error *error, enum adamem_status status,
+                              const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error->status = status;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+void *tool_need(void *pointer)
+{
+    if (!pointer) {
+        exit(tool_fail("out of memory"));
+    }
+    return pointer;
+}
+
+void *tool_allocate(size_t count, size_t size)
+{
+    return tool_need(calloc(count ? count : 1, size));
+}
+
+void *tool_grow(void *items, size_t count, size_t size)
+{
+    /* The capacity is the next power of two, so it need not be stored. */
+    if (count & (count - 1)) {
+        return items;
+    }
+    size_t capacity = count ? 2 * count : 1;
+    return tool_need(capacity <= SIZE_MAX / size ? realloc(items, capacity * size) : NULL);
+}
+
+char *tool_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    size_t bytes = length < 0 ? 1 : (size_t)length + 1;
+    char *text = tool_allocate(bytes, 1);
+    va_start(arguments, format);
+    vsnprintf(text, bytes, format, arguments);
+    va_end(arguments);
+    return text;
+}
