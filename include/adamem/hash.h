@@ -11,7 +11,10 @@
 extern "C" {
 #endif
 
-/* A user's own index function. The result is taken modulo `count`. */
+/*
+ * A user's own index function, which must be pure. It gets the address of the line, or for
+ * dram.bank_hash that of the row, and its result is taken modulo `count`.
+ */
 struct adamem_index_function {
     uint32_t size;
     void *context;

@@ -28,7 +28,7 @@ struct adamem_page_table_desc {
     uint64_t seed;
     /* Explicit pairs of virtual and physical address, placed first. Pages may share a frame. */
     const uint64_t *pairs;
-    size_t pair_count;
+    size_t pair_count; /* half the length of `pairs` */
 };
 
 struct adamem_page_table;
@@ -37,7 +37,10 @@ ADAMEM_API enum adamem_status adamem_page_table_create(const struct adamem_page_
                                                        struct adamem_page_table **table,
                                                        struct adamem_error *error);
 ADAMEM_API void adamem_page_table_destroy(struct adamem_page_table *table);
-/* Gives a frame to each page of the range that has none. ADAMEM_INVALID when frames run out. */
+/*
+ * Gives a frame to each page of the range that has none. ADAMEM_INVALID when frames run out.
+ * A failure changes nothing.
+ */
 ADAMEM_API enum adamem_status adamem_page_table_map(struct adamem_page_table *table,
                                                     uint64_t address, uint64_t bytes,
                                                     struct adamem_error *error);

@@ -1,0 +1,3 @@
+check_tests += {
+  'address/measured': files('cards.c', 'test_measured.c'),
+}
