@@ -7,11 +7,11 @@
 struct adm_sass {
     /* `size`, `unit`, `flags`, `op`, `space`, `scope`, `cache` and `bytes`; the rest is zero. */
     struct adamem_operation operation;
-    bool known;           /* otherwise it is taken as arithmetic */
-    bool addressed;       /* a load, store, atomic or reduction with an address in each lane */
-    bool generic;         /* each lane's address decides its space; `space` says global */
-    bool bulk;            /* a TMA copy, whose addresses are not a lane's */
-    bool predicate_first; /* operand 0 is a predicate, so traces list the result as a source */
+    bool known;                /* otherwise it is taken as arithmetic */
+    bool addressed;            /* a load, store, atomic or reduction with an address in each lane */
+    bool generic;              /* each lane's address decides its space; `space` says global */
+    bool bulk;                 /* a TMA copy, whose addresses are not a lane's */
+    bool predicate_first;      /* operand 0 is a predicate, so traces list the result as a source */
     uint8_t result_registers;  /* how many a result takes */
     uint8_t operand_registers; /* how many each source takes; for an access, each data source */
     uint8_t address_registers; /* 2 for a 64-bit address */

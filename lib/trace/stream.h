@@ -6,7 +6,7 @@
 #ifndef ADM_STREAM_H
 #define ADM_STREAM_H
 
-#include "base/error.h"
+#include "trace/try.h"
 
 #include <adamem/input.h>
 
@@ -37,6 +37,7 @@ struct adm_prefix {
     const char *text;
     size_t bytes; /* about 256 KiB, unless the input is shorter */
     bool whole;   /* nothing follows */
+    bool binary;  /* a NUL follows, or much of it is control characters */
 };
 
 /* "-" is standard input. Only `keep_going` and `context` of `options` are used; it may be NULL. */
@@ -61,6 +62,18 @@ enum adamem_status adm_stream_fill(struct adm_stream *stream, struct adamem_erro
 /* The share of the file's own bytes that has been read; negative for a pipe. */
 double adm_stream_progress(const struct adm_stream *stream);
 
+/*
+ * For a file that is text up to a NUL and binary after it. If the window is empty and the NUL is
+ * next, this opens the rest to adm_stream_read_at() and gives its range; otherwise ADAMEM_END.
+ */
+enum adamem_status adm_stream_enter_binary(struct adm_stream *stream, uint64_t *start,
+                                           uint64_t *end, struct adamem_error *error);
+enum adamem_status adm_stream_read_at(struct adm_stream *stream, uint64_t offset, void *buffer,
+                                      size_t bytes, struct adamem_error *error);
+
+/* Puts "file:line: " before the message of a failure that names no file, and gives `status`. */
+enum adamem_status adm_stream_locate(const struct adm_stream *stream, enum adamem_status status,
+                                     struct adamem_error *error);
 /* Fills `error` with "file:line: cause", for the last line taken, and gives ADAMEM_INVALID. */
 void adm_stream_set_error(const struct adm_stream *stream, struct adamem_error *error,
                           const char *format, ...) ADM_PRINTF(3, 4);
