@@ -18,6 +18,11 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 yaml_dep = dependency('yaml-0.1')
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m', required: false)
@@ -31,6 +36,7 @@ python = find_program('python3')
 public_include = include_directories('include')
 private_include = include_directories('lib')
 
+subdir('configs')
 subdir('lib')
 if jansson_dep.found()
   subdir('tools')

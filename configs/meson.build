@@ -1,0 +1,7 @@
+# The first is the default. A preset may extend only one that comes before it.
+preset_files = files(
+  'rtx4090.yaml',
+  'l40.yaml',
+  'l40s.yaml',
+)
+install_data(preset_files, install_dir: get_option('datadir') / 'adamem' / 'configs')

@@ -1,0 +1,194 @@
+# NVIDIA GeForce RTX 4090 (AD102), with the SM clock locked at 2.6 GHz. This is the default preset:
+# it sets every key, and docs/configuration.md says what each one means.
+#
+# Each comment gives the unit, how well the value is known, and its source:
+#   measured    on an Ada card, or on the chip named
+#   documented  by NVIDIA
+#   inferred    worked out from measurements of something else
+#   fitted      tuned until the model gave the measurement named
+#   assumed     no public figure; a plausible value
+#
+# Sources. Where they differ, this preset follows READ.
+#   READ    F. Finn, "What happens when a GPU reads memory", Doubleword blog, 2026
+#   WRITE   F. Finn, "What happens when a GPU writes memory", 2026, known from two summaries
+#   RUN     F. Finn, "What happens when you run a GPU kernel", 2026
+#   HUE     Huerta et al., "Dissecting and Modeling the Architecture of Modern GPU Cores",
+#           MICRO 2025 (Ampere)
+#   LUO     Luo et al., arXiv 2402.13499, known from quotations
+#   RRZE    RRZE-HPC/gpu-benches at 1038c5d (an L40)
+#   NCU     Nsight Compute's guide, and public reports from RTX 4090s
+#   H200    Nsight Compute counts of single warp accesses on an H200 (Hopper)
+#   NVIDIA  NVIDIA's published specifications
+#   RAM2    Ramulator 2's GDDR6 timings at 14 Gb/s; GDDR6X timings are not public
+version: 1
+
+gpu:
+  seed: 1                       # no unit; assumed: any number will do
+  launch_overhead_ns: 1200      # ns; fitted to the vector add's 10.78 us (RUN)
+
+memory:
+  line_bytes: 128               # bytes; measured (READ)
+  sector_bytes: 32              # bytes; measured (READ)
+
+dispatch:
+  blocks_per_ns: 2.04           # blocks/ns; inferred from short kernels, as a lower bound
+
+sm:
+  count: 128                    # SMs; measured (READ)
+  clock_mhz: 2600               # MHz; measured (READ), locked
+  sub_partitions: 4             # schedulers; measured (READ)
+  warp_slots: 12                # warps; measured (READ)
+  max_blocks: 24                # blocks; documented (NVIDIA)
+  registers: 65536              # registers; documented (NVIDIA)
+  register_step: 256            # registers; documented (NVIDIA)
+  register_banks: 2             # banks; measured (READ)
+  shared_bytes: 102400          # bytes; documented (NVIDIA)
+  shared_step_bytes: 128        # bytes; documented (NVIDIA)
+  shared_reserved_bytes: 1024   # bytes; documented (NVIDIA)
+  carveout_kib: [0, 8, 16, 32, 64, 100]  # KiB; documented (NVIDIA)
+  block_start_cycles: 330       # cycles; fitted to streams at low occupancy (RRZE)
+  barrier_cycles: 20            # cycles; assumed
+  fma_latency_cycles: 4         # cycles; measured on Ampere (HUE)
+  fma_interval_cycles: 1        # cycles; measured on Ampere (HUE)
+  alu_latency_cycles: 4         # cycles; measured on Ampere (HUE)
+  alu_interval_cycles: 2        # cycles; measured on Ampere (HUE)
+  fp64_latency_cycles: 40       # cycles; assumed
+  fp64_interval_cycles: 16      # cycles; measured on Ampere (HUE), one unit for the SM
+  mufu_latency_cycles: 21       # cycles; assumed
+  mufu_interval_cycles: 8       # cycles; assumed
+  tensor_latency_cycles: 20     # cycles; measured on Ampere as 16 to 24 (HUE)
+  tensor_interval_cycles: 16    # cycles; assumed
+  special_latency_cycles: 24    # cycles; assumed
+  special_interval_cycles: 2    # cycles; assumed
+
+lsu:
+  queue_entries: 5              # accesses; measured on Ampere (HUE)
+  queue_interval_cycles: 4      # cycles; measured on Ampere (HUE)
+  store_interval_cycles: 6      # cycles; measured as 6.1 (WRITE)
+  interval_cycles: 2            # cycles; measured on Ampere (HUE); agrees with RRZE
+  bytes_per_cycle: 128          # bytes/cycle; inferred from 121 with 16-byte loads (LUO)
+  max_lines: 1024               # lines; assumed
+  shared_latency_cycles: 23     # cycles; measured (READ)
+  address_cycles: 1             # cycles; measured (READ)
+  block_fence_cycles: 3         # cycles; measured (WRITE)
+  device_fence_ns: 140          # ns; measured (WRITE)
+  system_fence_ns: 740          # ns; measured (WRITE)
+
+coalescer:
+  # masks; measured on Hopper (H200) up to bit 12, and assumed above
+  tag_bank_masks: [0x1c26a1780, 0x1e04fcd00]
+
+shared_memory:
+  banks: 32                     # banks; measured on Hopper (H200)
+  bank_bytes: 4                 # bytes; measured on Hopper (H200)
+
+l1:
+  sets: 256                     # sets; measured (READ)
+  ways: 4                       # ways; measured (READ)
+  policy: lru                   # name; measured (WRITE)
+  hash: xor                     # name; measured (READ)
+  # masks; measured (READ) up to bit 32
+  masks: [0xc3901e00, 0x119a80a00, 0x167041b00, 0xdbc21d80,
+          0x47810400, 0x1b4e09180, 0xb6405400, 0xdc202c80]
+  carveout: sets                # name; assumed
+  latency_cycles: 40            # cycles; measured (READ); other chases find 34 to 43
+  max_misses: 256               # requests; assumed
+  max_stores: 256               # requests; assumed
+
+tlb:
+  entries: 16                   # pages; measured (READ)
+  miss_cycles: 11               # cycles; measured (READ)
+
+pages:
+  size_kib: 2048                # KiB; measured (READ)
+  placement: modulo             # name; assumed, after one contiguous allocation (READ)
+  map: []                       # addresses; assumed: no page has a fixed frame
+
+crossbar:
+  groups: 11                    # GPCs; measured (READ)
+  requests_per_cycle: 2         # requests/cycle; measured (READ)
+  bytes_per_cycle: 32           # bytes/cycle; measured (READ, WRITE)
+  group_bytes_per_cycle: 256    # bytes/cycle; inferred from an L40's L2 bandwidth (RRZE)
+  input_entries: 16             # requests; assumed
+  output_entries: 256           # requests; assumed
+  request_cycles: 100           # cycles; fitted to an L2 hit's 127.4 ns (READ); the split is assumed
+  response_cycles: 90           # cycles; fitted with request_cycles (READ)
+
+l2:
+  slices: 36                    # slices; measured (READ)
+  sets: 1024                    # sets; measured (READ)
+  ways: 16                      # ways; measured (READ)
+  clock_mhz: 1957               # MHz; inferred from one slice's request rate (READ)
+  policy: three-level           # name; measured (WRITE)
+  slice_hash: ada               # name; measured (READ); see `map`
+  slice_masks: []               # masks; assumed: only xor uses them
+  set_hash: xor                 # name; measured (READ)
+  # masks; inferred from tables measured for each slice (READ), and equal to them below 16 GiB
+  set_masks: [0x230401, 0x3d8c02, 0xdd804, 0x12c08, 0x226810,
+              0xdf820, 0x243840, 0x39dc80, 0x244100, 0x36a200]
+  dirty_limit: 8                # lines; measured (WRITE)
+  fills_per_write_back: 2       # fills; measured (WRITE)
+  latency_cycles: 24            # cycles; fitted with crossbar.request_cycles (READ)
+  store_latency_cycles: 48      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
+  read_bytes_per_cycle: 64      # bytes/cycle; inferred from L2 bandwidths (RRZE, LUO)
+  write_bytes_per_cycle: 32     # bytes/cycle; inferred from store bandwidths
+  store_overhead_cycles: 1      # cycles; fitted to two naive transposes and a ping-pong copy
+  atomic_cycles: 2              # cycles; assumed
+  port_queue_cycles: 32         # cycles; assumed
+  max_misses: 256               # requests; assumed
+  max_write_backs: 256          # requests; assumed
+
+dram:
+  controllers: 12               # controllers; measured (READ)
+  channels: 2                   # channels; measured (READ)
+  banks: 16                     # banks; measured (READ)
+  bank_groups: 4                # groups; assumed (RAM2)
+  pins: 16                      # pins; measured (READ)
+  data_rate_gbps: 20.5          # Gb/s; measured under CUDA work (NCU), though rated 21
+  capacity_mib: 24576           # MiB; measured (READ)
+  row_bytes: 1024               # bytes; measured (READ)
+  bank_hash: ada                # name; measured (READ), but channel and bank bits are assumed
+  bank_masks: []                # masks; assumed: only xor uses them
+  scheduler: open-row           # name; assumed
+  read_entries: 128             # requests; assumed
+  write_entries: 192            # requests; assumed
+  write_batch: 128              # requests; assumed
+  max_row_hits: 64              # requests; assumed
+  latency_ns: 90                # ns; fitted to a load's 255.4 ns (READ)
+  write_wait_ns: 2000           # ns; assumed
+  row_idle_ns: 100              # ns; assumed: a lone chase finds its row closed again (READ)
+  cl_ns: 13.7                   # ns; assumed (RAM2)
+  cwl_ns: 3.4                   # ns; assumed (RAM2)
+  rcd_read_ns: 15.4             # ns; assumed (RAM2)
+  rcd_write_ns: 9.1             # ns; assumed (RAM2)
+  rp_ns: 15.4                   # ns; assumed (RAM2)
+  ras_ns: 30.2                  # ns; assumed (RAM2)
+  rc_ns: 45                     # ns; assumed (RAM2)
+  rrd_ns: 4.6                   # ns; assumed (RAM2)
+  faw_ns: 16.5                  # ns; assumed (RAM2)
+  wr_ns: 15.4                   # ns; assumed (RAM2)
+  rtp_ns: 2.3                   # ns; assumed (RAM2)
+  wtr_short_ns: 5.1             # ns; assumed (RAM2)
+  wtr_long_ns: 6.3              # ns; assumed (RAM2)
+  rtw_ns: 1.5                   # ns; assumed
+  ccd_long_ns: 0                # ns; assumed, as an open row gives a line in 3.4 ns (READ)
+  refi_ns: 10500                # ns; inferred from 2 % of accesses meeting a refresh (READ)
+  rfc_ns: 210                   # ns; inferred from the longest refresh stall (READ)
+
+# The hash named `ada`: one closed form, derived for this project, of the slice, controller and row
+# functions that READ measured. Masks are listed from the result's lowest bit up.
+map:
+  block_bytes: 32768                              # bytes; measured (READ)
+  position_masks: [0x2882b0800, 0x3c9041000]      # masks; measured (READ)
+  digit_offset: 2                                 # no unit; measured (READ)
+  controller_masks: [0x2ccf7b000, 0x76a990400]    # masks; measured (READ)
+  slice_masks: [0x2354e4400, 0x710748d00]         # masks; measured (READ)
+  slice_table: [1, 2, 0, 1, 0, 1, 2, 2, 2, 1, 0, 0]  # slices; measured (READ)
+  slice_rotation: [1, 0, 0]                       # slices; measured (READ)
+  line_masks: [0x80, 0x200]                       # masks; inferred with l2.set_masks (READ)
+  row_masks: [0x5253ac900]                        # masks; inferred from bits that keep the row (READ)
+  column_masks: [0x80, 0x200, 0x2354e4400]        # masks; inferred with row_masks (READ)
+
+host:
+  entries: 256                  # accesses; assumed: a limit of the interface, not of the hardware
+  dram_entries: 64              # accesses; assumed, likewise

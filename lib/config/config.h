@@ -1,0 +1,51 @@
+/* A configuration: the text of each key's value, where it came from, and the named extensions. */
+#ifndef ADM_CONFIG_H
+#define ADM_CONFIG_H
+
+#include "config/document.h"
+#include "config/value.h"
+
+#include <adamem/dram.h>
+#include <adamem/hash.h>
+#include <adamem/policy.h>
+
+struct adm_entry {
+    char *text;     /* canonical */
+    char *file;     /* NULL for an override */
+    uint32_t line;  /* in `file` */
+    uint64_t order; /* of the keys that clash, the one set last is blamed */
+};
+
+enum adm_extension_kind { ADM_EXTENSION_POLICY, ADM_EXTENSION_HASH, ADM_EXTENSION_SCHEDULER };
+
+struct adm_extension {
+    enum adm_extension_kind kind;
+    char name[ADM_MAX_NAME_BYTES + 1];
+    union {
+        struct adamem_policy policy;
+        struct adamem_index_function hash;
+        struct adamem_dram_scheduler scheduler;
+    } table;
+};
+
+struct adamem_config {
+    char *name;
+    uint64_t assignments;
+    struct adm_extension *extensions;
+    size_t extension_count;
+    struct adm_entry entries[]; /* in the order of `adm_keys` */
+};
+
+/* NULL if there is none of that name. */
+const struct adm_document *adm_preset_find(const char *name);
+void adm_preset_list(struct adm_text *text);
+
+/* Sets a document's keys and takes its name. What it extends is the caller's business. */
+enum adamem_status adm_config_apply(struct adamem_config *config,
+                                    const struct adm_document *document,
+                                    struct adamem_error *error);
+/* Fails with "file:line: cause", for whichever of the NULL-terminated `keys` was set last. */
+enum adamem_status adm_config_blame(const struct adamem_config *config, const char *const *keys,
+                                    const char *cause, struct adamem_error *error);
+
+#endif

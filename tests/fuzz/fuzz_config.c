@@ -1,0 +1,99 @@
+/* The input as a YAML file, and as lines of KEY=VALUE. What is accepted must print and load again.
+ */
+#include "config/config.h"
+#include "config/yaml_reader.h"
+
+#include <adamem/map.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool condition)
+{
+    if (!condition) {
+        abort();
+    }
+}
+
+static char *printed(const struct adamem_config *config)
+{
+    size_t bytes = adamem_config_print(config, NULL, 0) + 1;
+    char *text = malloc(bytes);
+    require(text != NULL && adamem_config_print(config, text, bytes) == bytes - 1);
+    return text;
+}
+
+/* `extend` is read but not followed, so no input opens a file. */
+static bool apply_yaml(struct adamem_config *config, char *text, size_t length)
+{
+    struct adm_document document;
+    struct adamem_error error;
+    bool applied =
+        adm_yaml_parse((unsigned char *)text, length, "input", &document, &error) == ADAMEM_OK &&
+        adm_config_apply(config, &document, &error) == ADAMEM_OK;
+    require(applied || strncmp(error.message, "input:", strlen("input:")) == 0);
+    adm_yaml_free(&document);
+    return applied;
+}
+
+static bool apply_overrides(struct adamem_config *config, char *text)
+{
+    bool any = false;
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        char *equals = strchr(line, '=');
+        if (equals != NULL) {
+            struct adamem_error error;
+            *equals = '\0';
+            any |= adamem_config_set(config, line, equals + 1, &error) == ADAMEM_OK;
+        }
+    }
+    return any;
+}
+
+static void check_round_trip(const struct adamem_config *config)
+{
+    struct adamem_config *again = NULL;
+    require(adamem_config_create(NULL, &again, NULL) == ADAMEM_OK);
+    char *first = printed(config);
+    require(apply_yaml(again, first, strlen(first)));
+    char *second = printed(again);
+    require(strcmp(first, second) == 0);
+    free(first);
+    free(second);
+    adamem_config_destroy(again);
+}
+
+static void check_map(const struct adamem_config *config)
+{
+    struct adamem_map *map = NULL;
+    bool valid = adamem_config_validate(config, NULL, NULL, NULL) == ADAMEM_OK;
+    require(valid == (adamem_map_create(config, &map, NULL) == ADAMEM_OK));
+    if (valid) {
+        struct adamem_location location = {.size = sizeof location};
+        double slices = 0;
+        adamem_map_decode(map, UINT64_C(0x123456780), &location);
+        require(adamem_config_number(config, "l2.slices", &slices) == ADAMEM_OK);
+        require(location.slice < slices);
+    }
+    adamem_map_destroy(map);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct adamem_config *config = NULL;
+    char *text = calloc(size + 1, 1);
+    require(text != NULL && adamem_config_create(NULL, &config, NULL) == ADAMEM_OK);
+    memcpy(text, data, size);
+    bool changed = apply_yaml(config, text, size);
+    memcpy(text, data, size);
+    changed |= apply_overrides(config, text);
+    if (changed) {
+        check_round_trip(config);
+        check_map(config);
+    }
+    adamem_config_destroy(config);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,16 @@
+# libFuzzer targets: fuzz_<name>.c for each name. docs/building.md says how to run them.
+fuzz_targets = [
+  'config',
+]
+
+foreach name : fuzz_targets
+  source = files('fuzz_@0@.c'.format(name))
+  # Without -Dfuzzers=true they are only compiled, so that they cannot rot.
+  build_target(
+    'fuzz_' + name, source,
+    target_type: get_option('fuzzers') ? 'executable' : 'static_library',
+    include_directories: private_include,
+    dependencies: adamem_static_dep,
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach
