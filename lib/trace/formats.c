@@ -1,7 +1,20 @@
 /* The formats, in the order in which they are listed to users. */
 #include "trace/reader.h"
 
+extern const struct adm_format adm_nvbit_format;
+extern const struct adm_format adm_addresses_format;
+extern const struct adm_format adm_din_format;
+extern const struct adm_format adm_lackey_format;
+extern const struct adm_format adm_dramsim3_format;
+extern const struct adm_format adm_ramulator_format;
+
 static const struct adm_format *const formats[] = {
+    &adm_nvbit_format,
+    &adm_addresses_format,
+    &adm_din_format,
+    &adm_lackey_format,
+    &adm_dramsim3_format,
+    &adm_ramulator_format,
     NULL,
 };
 

@@ -2,3 +2,7 @@ loader_sources += files(
   'blocks.c', 'codec.c', 'encoding.c', 'file.c', 'formats.c', 'input.c', 'operations.c', 'pump.c',
   'reader.c', 'sass.c', 'selection.c', 'sorter.c', 'spill.c', 'stream.c',
 )
+loader_sources += files(
+  'address_layout.c', 'address_rows.c', 'nvbit.c', 'nvbit_launches.c', 'nvbit_line.c',
+  'record_detect.c', 'record_lines.c', 'record_stream.c',
+)

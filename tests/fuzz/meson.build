@@ -1,10 +1,13 @@
 # libFuzzer targets: fuzz_<name>.c for each name. docs/building.md says how to run them.
 fuzz_targets = [
   'config',
+  'nvbit',
+  'records',
 ]
 
 foreach name : fuzz_targets
   source = files('fuzz_@0@.c'.format(name))
+  source += name in ['nvbit', 'records'] ? files('../trace/transcript.c') : []
   # Without -Dfuzzers=true they are only compiled, so that they cannot rot.
   build_target(
     'fuzz_' + name, source,
