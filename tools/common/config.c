@@ -26,6 +26,17 @@ enum adamem_status tool_config_assign(struct adamem_config *config, const char *
     return status;
 }
 
+int tool_config_override(const struct tool_config *options, struct adamem_config *config)
+{
+    struct adamem_error error;
+    for (size_t i = 0; i < options->set_count; i++) {
+        if (tool_config_assign(config, options->sets[i], &error) != ADAMEM_OK) {
+            return tool_fail("--set: %s", error.message);
+        }
+    }
+    return TOOL_DONE;
+}
+
 static void discard(struct adamem_config **config)
 {
     adamem_config_destroy(*config);
@@ -41,11 +52,9 @@ int tool_config_read(const struct tool_config *options, struct adamem_config **c
         *config = NULL;
         return tool_fail("%s", error.message);
     }
-    for (size_t i = 0; i < options->set_count; i++) {
-        if (tool_config_assign(*config, options->sets[i], &error) != ADAMEM_OK) {
-            discard(config);
-            return tool_fail("--set: %s", error.message);
-        }
+    if (tool_config_override(options, *config) != TOOL_DONE) {
+        discard(config);
+        return TOOL_FAILED;
     }
     return TOOL_DONE;
 }

@@ -109,3 +109,18 @@ void tool_output_discard(struct tool_output *output)
     free(output->target);
     *output = (struct tool_output){0};
 }
+
+FILE *tool_scratch_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    char *path = tool_format("%s/adamem-XXXXXX", folder);
+    int descriptor = mkstemp(path);
+    if (descriptor < 0) {
+        tool_fail("cannot make a temporary file in %s: %s", folder, strerror(errno));
+    } else {
+        unlink(path);
+    }
+    free(path);
+    return descriptor < 0 ? NULL : tool_need(fdopen(descriptor, "w+"));
+}

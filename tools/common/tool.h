@@ -91,6 +91,8 @@ int tool_config_add_set(struct tool_config *options, const char *assignment);
 int tool_config_load(const struct tool_config *options, struct adamem_config **config);
 /* The same without validation, for a tool that has more to add first. */
 int tool_config_read(const struct tool_config *options, struct adamem_config **config);
+/* Applies every --set. Returns TOOL_DONE, or TOOL_FAILED after a message. */
+int tool_config_override(const struct tool_config *options, struct adamem_config *config);
 /* Applies one KEY=VALUE. */
 enum adamem_status tool_config_assign(struct adamem_config *config, const char *assignment,
                                       struct adamem_error *error);

@@ -21,4 +21,7 @@ int tool_output_commit(struct tool_output *output);
 /* Closes it and leaves nothing. Harmless on a zeroed or committed output. */
 void tool_output_discard(struct tool_output *output);
 
+/* A nameless file in TMPDIR, to write and read back. NULL after a message. */
+FILE *tool_scratch_file(void);
+
 #endif

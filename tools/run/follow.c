@@ -1,0 +1,273 @@
+#include "follow.h"
+
+#include "summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const field_names[FOLLOW_FIELDS] = {"kernel",      "block", "warp",
+                                                       "instruction", "line",  "pc"};
+
+static bool parse_term(char *term, struct follow_choice *choice)
+{
+    char *value = strchr(term, '=');
+    if (!value) {
+        return tool_parse_u64(term, &choice->nth) && choice->nth > 0;
+    }
+    *value++ = '\0';
+    for (size_t field = 0; field < FOLLOW_FIELDS; field++) {
+        if (strcmp(term, field_names[field]) == 0) {
+            /* Traces and disassemblers print a PC in hex, mostly without 0x. */
+            bool bare_hex = field == FOLLOW_PC && *value && !strpbrk(value, "xX");
+            char *number = tool_format("%s%s", bare_hex ? "0x" : "", value);
+            choice->given[field] = tool_parse_u64(number, &choice->wanted[field]);
+            free(number);
+            return choice->given[field];
+        }
+    }
+    return false;
+}
+
+int follow_parse(const char *text, struct follow_choice *choice)
+{
+    *choice = (struct follow_choice){.nth = 1};
+    char *terms = tool_format("%s", text);
+    char *rest = NULL;
+    for (char *term = strtok_r(terms, ",", &rest); term; term = strtok_r(NULL, ",", &rest)) {
+        choice->chosen = parse_term(term, choice);
+        if (!choice->chosen) {
+            break;
+        }
+    }
+    free(terms);
+    return choice->chosen ? TOOL_DONE
+                          : tool_usage("--follow takes N for the Nth access (from 1), or a list of "
+                                       "kernel=, block=, warp=, instruction=, line= and pc=, not "
+                                       "'%s'",
+                                       text);
+}
+
+static bool is_chosen(struct journey *journey, uint64_t kernel, const struct adamem_step *step)
+{
+    const struct follow_choice *choice = journey->choice;
+    const struct adamem_operation *operation = step->operation;
+    /* Only an exact place picks an instruction that goes nowhere. */
+    bool accesses_memory = !operation || (operation->unit == ADAMEM_UNIT_MEMORY && step->count);
+    if (!accesses_memory && !choice->given[FOLLOW_INSTRUCTION] &&
+        (!choice->given[FOLLOW_PC] || !step->count)) {
+        return false;
+    }
+    const uint64_t found[FOLLOW_FIELDS] = {
+        [FOLLOW_KERNEL] = kernel,
+        [FOLLOW_BLOCK] = step->block,
+        [FOLLOW_WARP] = step->warp,
+        [FOLLOW_INSTRUCTION] = step->position,
+        [FOLLOW_LINE] = operation ? operation->line : 0,
+        [FOLLOW_PC] = operation ? operation->pc : 0,
+    };
+    for (size_t field = 0; field < FOLLOW_FIELDS; field++) {
+        if (choice->given[field] && choice->wanted[field] != found[field]) {
+            return false;
+        }
+    }
+    memcpy(journey->found, found, sizeof found);
+    return ++journey->matches == choice->nth;
+}
+
+void journey_step(struct journey *journey, uint64_t kernel, const struct adamem_step *step)
+{
+    if (journey->count) {
+        if (step->tag != journey->steps[0].tag || kernel != journey->found[FOLLOW_KERNEL]) {
+            return;
+        }
+    } else if (step->station != ADAMEM_STATION_ISSUE || !is_chosen(journey, kernel, step)) {
+        return;
+    } else if (step->operation) {
+        journey->text = tool_format("%s", step->operation->text ? step->operation->text : "");
+    }
+    journey->steps = tool_grow(journey->steps, journey->count, sizeof *step);
+    size_t place = journey->count++;
+    for (; place > 1 && journey->steps[place - 1].time_ps > step->time_ps; place--) {
+        journey->steps[place] = journey->steps[place - 1];
+    }
+    journey->steps[place] = *step;
+}
+
+/* What each station's fields mean. NULL where it does not use one. */
+static const struct station_fields {
+    const char *unit;
+    const char *index;
+    const char *count;
+    bool address;
+    bool sectors;
+    bool hit;
+    bool dram;
+} stations[] = {
+    [ADAMEM_STATION_ISSUE] = {"sm", "partition", "lanes", .address = false},
+    [ADAMEM_STATION_REGISTERS] = {"sm", .count = "conflict_cycles"},
+    [ADAMEM_STATION_COALESCE] = {"sm", .address = true, .sectors = true},
+    [ADAMEM_STATION_SHARED] = {"sm", .count = "wavefronts"},
+    [ADAMEM_STATION_L1] = {"sm", "set", .address = true, .sectors = true, .hit = true},
+    [ADAMEM_STATION_TLB] = {"sm", .address = true, .hit = true},
+    [ADAMEM_STATION_CROSSBAR] = {"sm", "slice", .address = true},
+    [ADAMEM_STATION_L2] = {"slice", "set", .address = true, .sectors = true, .hit = true},
+    [ADAMEM_STATION_CONTROLLER] = {"controller", "bank", .address = true, .dram = true},
+    [ADAMEM_STATION_PRECHARGE] = {"controller", "bank", .dram = true},
+    [ADAMEM_STATION_ACTIVATE] = {"controller", "bank", .dram = true},
+    [ADAMEM_STATION_READ] = {"controller", "bank", "column", .dram = true},
+    [ADAMEM_STATION_WRITE] = {"controller", "bank", "column", .dram = true},
+    [ADAMEM_STATION_REFRESH] = {.unit = "controller"},
+    [ADAMEM_STATION_L2_FILL] = {"slice", .address = true, .sectors = true},
+    [ADAMEM_STATION_L1_FILL] = {"sm", .address = true, .sectors = true},
+    [ADAMEM_STATION_RETURN] = {.unit = "sm"},
+};
+
+static json_t *sector_list(uint32_t mask)
+{
+    json_t *sectors = json_array();
+    for (uint32_t sector = 0; mask; sector++, mask >>= 1) {
+        if (mask & 1) {
+            tool_json_append(sectors, json_integer(sector));
+        }
+    }
+    return sectors;
+}
+
+static void set_number(json_t *object, const char *name, uint64_t value)
+{
+    if (name) {
+        tool_json_set(object, name, tool_json_count(value));
+    }
+}
+
+/* The text is made from these too, so the two cannot disagree. */
+static void add_details(json_t *object, const struct adamem_step *step)
+{
+    static const char *const levels[] = {"none", "shared", "L1", "L2", "DRAM"};
+    if ((size_t)step->station >= TOOL_COUNT(stations)) {
+        return;
+    }
+    const struct station_fields *fields = &stations[step->station];
+    set_number(object, fields->unit, step->unit);
+    set_number(object, fields->dram ? "channel" : NULL, step->channel);
+    set_number(object, fields->index, step->index);
+    set_number(object, fields->dram ? "row" : NULL, step->row);
+    set_number(object, fields->count, step->count);
+    if (fields->address) {
+        tool_json_set(object,
+                      step->station < ADAMEM_STATION_TLB || step->station == ADAMEM_STATION_L1_FILL
+                          ? "address"
+                          : "physical",
+                      tool_json_address(step->address));
+    }
+    if (fields->sectors) {
+        tool_json_set(object, "sectors", sector_list(step->sectors));
+    }
+    if (fields->hit) {
+        tool_json_set(object, "hit", json_boolean(step->hit));
+    }
+    if (step->station == ADAMEM_STATION_RETURN && (size_t)step->level < TOOL_COUNT(levels)) {
+        tool_json_set(object, "served_by", json_string(levels[step->level]));
+    }
+}
+
+static void print_detail(FILE *stream, const char *name, const json_t *value)
+{
+    if (json_is_boolean(value)) {
+        fputs(json_is_true(value) ? "hit" : "miss", stream);
+        return;
+    }
+    for (name = strcmp(name, "sm") == 0 ? "SM" : name; *name; name++) {
+        fputc(*name == '_' ? ' ' : *name, stream);
+    }
+    if (json_is_string(value)) {
+        fprintf(stream, " %s", json_string_value(value));
+    } else if (json_is_integer(value)) {
+        fprintf(stream, " %" JSON_INTEGER_FORMAT, json_integer_value(value));
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        fprintf(stream, " %" JSON_INTEGER_FORMAT, json_integer_value(json_array_get(value, i)));
+    }
+}
+
+static char *details_text(const struct adamem_step *step)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = tool_need(open_memstream(&text, &length));
+    json_t *details = json_object();
+    add_details(details, step);
+    const char *separator = "";
+    for (void *at = json_object_iter(details); at; at = json_object_iter_next(details, at)) {
+        fputs(separator, stream);
+        print_detail(stream, json_object_iter_key(at), json_object_iter_value(at));
+        separator = ", ";
+    }
+    json_decref(details);
+    fclose(stream);
+    return tool_need(text);
+}
+
+static double since_issue_ns(const struct journey *journey, size_t index)
+{
+    return ((double)journey->steps[index].time_ps - (double)journey->steps[0].time_ps) / 1e3;
+}
+
+char *journey_title(const struct journey *journey)
+{
+    const uint64_t *found = journey->found;
+    double issued_ns = (double)journey->steps[0].time_ps / 1e3;
+    if (!journey->text) {
+        return tool_format("access %" PRIu64 " of stream %" PRIu64 ", a %s sent at %.1f ns",
+                           found[FOLLOW_INSTRUCTION] + 1, found[FOLLOW_KERNEL],
+                           op_name(journey->steps[0].op), issued_ns);
+    }
+    char place[32];
+    if (found[FOLLOW_LINE]) {
+        snprintf(place, sizeof place, "line %" PRIu64, found[FOLLOW_LINE]);
+    } else {
+        snprintf(place, sizeof place, "pc 0x%04" PRIx64, found[FOLLOW_PC]);
+    }
+    return tool_format("%s (%s): kernel %" PRIu64 ", block %" PRIu64 ", warp %" PRIu64
+                       ", instruction %" PRIu64 ", issued at %.1f ns",
+                       journey->text, place, found[FOLLOW_KERNEL], found[FOLLOW_BLOCK],
+                       found[FOLLOW_WARP], found[FOLLOW_INSTRUCTION], issued_ns);
+}
+
+void journey_grid(const struct journey *journey, struct grid *grid)
+{
+    grid_init(grid, "rll", "After issue|Station|Where");
+    for (size_t i = 0; i < journey->count; i++) {
+        grid_take(grid, tool_format("%.1f ns", since_issue_ns(journey, i)));
+        grid_text(grid, adamem_station_name(journey->steps[i].station));
+        grid_take(grid, details_text(&journey->steps[i]));
+    }
+}
+
+json_t *journey_json(const struct journey *journey)
+{
+    json_t *object = json_object();
+    for (size_t field = 0; field < FOLLOW_PC; field++) {
+        set_number(object, field_names[field], journey->found[field]);
+    }
+    tool_json_set(object, "pc", tool_json_address(journey->found[FOLLOW_PC]));
+    tool_json_set(object, "text", tool_json_string(journey->text));
+    json_t *steps = json_array();
+    for (size_t i = 0; i < journey->count; i++) {
+        const struct adamem_step *step = &journey->steps[i];
+        json_t *entry = json_object();
+        tool_json_set(entry, "station", tool_json_string(adamem_station_name(step->station)));
+        tool_json_set(entry, "time_ns", tool_json_real((double)step->time_ps / 1e3));
+        add_details(entry, step);
+        tool_json_append(steps, entry);
+    }
+    tool_json_set(object, "steps", steps);
+    return object;
+}
+
+void journey_free(struct journey *journey)
+{
+    free(journey->text);
+    free(journey->steps);
+}
