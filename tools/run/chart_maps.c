@@ -55,7 +55,7 @@ static void print_link(FILE *stream, int x, const struct level *level)
 static bool limit_is_at(const struct summary *summary, const char *key)
 {
     const struct limit_sum *limit = summary_limit(summary);
-    return limit && limit->kind == LIMIT_RESOURCE && strcmp(level_key_of(limit->name), key) == 0;
+    return limit->kind == LIMIT_RESOURCE && strcmp(level_key_of(limit->name), key) == 0;
 }
 
 static void print_level(FILE *stream, int x, const struct summary *summary,

@@ -110,8 +110,7 @@ static int simulate(struct simulation *simulation, struct tool_output *report,
     bool finished = simulation_run(simulation);
     bool report_failed = ferror(report->stream);
     int status = finished ? TOOL_DONE : TOOL_FAILED;
-    if ((finished || simulation->total.launches) &&
-        write_reports(simulation, report, page) != TOOL_DONE) {
+    if (simulation->total.launches && write_reports(simulation, report, page) != TOOL_DONE) {
         status = TOOL_FAILED;
     }
     warnings_print(&simulation->warnings);

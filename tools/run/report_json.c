@@ -68,9 +68,6 @@ static json_t *resources_json(const struct summary *summary)
 static json_t *limit_json(const struct summary *summary)
 {
     const struct limit_sum *limit = summary_limit(summary);
-    if (!limit) {
-        return json_null();
-    }
     char *text = limit_text(summary);
     json_t *object = json_object();
     tool_json_set(object, "name", tool_json_string(limit->name));
@@ -223,9 +220,6 @@ bool report_json_finish(struct simulation *simulation)
 {
     FILE *stream = simulation->report;
     bool whole = true;
-    if (!simulation->total.launches) {
-        write_opening(simulation);
-    }
     fputc(']', stream);
     json_t *total = json_object();
     add_summary(total, &simulation->total, &simulation->geometry);

@@ -15,7 +15,6 @@ extern const struct percentile {
 
 /* The kernel's name, or how many there were. */
 char *title_text(const struct summary *summary);
-/* Needs a result. */
 char *limit_text(const struct summary *summary);
 /* The assumed mechanism on which the limit rests, or NULL. */
 const char *limit_assumption(const struct summary *summary);

@@ -219,9 +219,6 @@ void findings_grid(const struct summary *summary, const struct geometry *geometr
 {
     grid_init(grid, "ll", "|");
     add_row(grid, "Time", time_text(summary, geometry));
-    if (!summary->launches) {
-        return;
-    }
     char *limit = limit_text(summary);
     if (limit_assumption(summary)) {
         append(&limit, ". This rests on an assumed mechanism: %s", limit_assumption(summary));

@@ -169,7 +169,14 @@ static enum adamem_status run_all(struct simulation *simulation)
     for (size_t i = 0; status == ADAMEM_OK && i < simulation->inputs->count; i++) {
         status = run_input(simulation, i);
     }
-    return status;
+    if (status != ADAMEM_OK || simulation->total.launches) {
+        return status;
+    }
+    const char *kernels = simulation->options->reading.kernels;
+    return kernels ? tool_error(&simulation->error, ADAMEM_INVALID,
+                                "--kernels %s matches no kernel", kernels)
+                   : tool_error(&simulation->error, ADAMEM_INVALID, "%s: there is no kernel to run",
+                                simulation->inputs->items[0].path);
 }
 
 bool simulation_run(struct simulation *simulation)
@@ -182,9 +189,6 @@ bool simulation_run(struct simulation *simulation)
         tool_error(&simulation->error, ADAMEM_CANCELLED, "interrupted");
     } else if (!simulation->stopped) {
         intervals_add(&simulation->intervals, simulation->gpu, simulation->end_ps);
-        if (!simulation->total.launches) {
-            on_warning(simulation, "nothing-ran", "the input has no kernel to run");
-        }
     }
     return !simulation->stopped;
 }

@@ -62,11 +62,6 @@ static const char *value_at(const struct sweep_plan *plan, uint64_t point, size_
     return strchr(plan_assignment(plan, point, axis), '=') + 1;
 }
 
-static const char *limit_name(const struct summary *total)
-{
-    return summary_limit(total) ? summary_limit(total)->name : "";
-}
-
 static void print_csv_warnings(FILE *stream, const struct warnings *warnings)
 {
     json_t *lines = warnings_json(warnings);
@@ -92,7 +87,7 @@ static void print_csv_row(FILE *stream, const struct sweep_plan *plan, uint64_t 
     }
     if (total) {
         fprintf(stream, ",ok,%.3f,%" PRIu64, (double)total->time_ps / 1e3, total->cycles);
-        print_csv_field(stream, limit_name(total));
+        print_csv_field(stream, summary_limit(total)->name);
     } else {
         fputs(",failed,,,", stream);
     }
@@ -129,7 +124,7 @@ static void print_json_row(FILE *stream, const struct sweep_plan *plan, uint64_t
     if (total) {
         tool_json_set(row, "time_ns", tool_json_real((double)total->time_ps / 1e3));
         tool_json_set(row, "cycles", tool_json_count(total->cycles));
-        tool_json_set(row, "limit", tool_json_string(limit_name(total)));
+        tool_json_set(row, "limit", tool_json_string(summary_limit(total)->name));
         tool_json_set(row, "counters", counters_json(total->counters));
     }
     tool_json_set(row, "warnings", warnings_json(outcome->warnings));
