@@ -138,37 +138,48 @@ static inline bool spells(struct adm_field field, const char *lower_case)
     return i == field.length && lower_case[i] == '\0';
 }
 
+/* The next eight characters, the first in the lowest byte. Lines have that much slack after them.
+ */
+static inline uint64_t eight_characters(const char *text)
+{
+    const uint8_t *at = (const uint8_t *)text;
+    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
+           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
+           (uint64_t)at[7] << 56;
+}
+
 bool adm_read_op(struct adm_field field, struct adm_record *record)
 {
     enum { FETCH = ADAMEM_OP_FENCE };
     static const struct {
-        char word[10];
-        uint8_t length;
+        char word[8];
         uint8_t op;
     } words[] = {
-        {"r", 1, ADAMEM_OP_LOAD},
-        {"w", 1, ADAMEM_OP_STORE},
-        {"read", 4, ADAMEM_OP_LOAD},
-        {"write", 5, ADAMEM_OP_STORE},
-        {"load", 4, ADAMEM_OP_LOAD},
-        {"store", 5, ADAMEM_OP_STORE},
-        {"l", 1, ADAMEM_OP_LOAD},
-        {"s", 1, ADAMEM_OP_STORE},
-        {"ld", 2, ADAMEM_OP_LOAD},
-        {"st", 2, ADAMEM_OP_STORE},
-        {"rd", 2, ADAMEM_OP_LOAD},
-        {"wr", 2, ADAMEM_OP_STORE},
-        {"atomic", 6, ADAMEM_OP_ATOMIC},
-        {"reduction", 9, ADAMEM_OP_REDUCTION},
-        {"i", 1, FETCH},
-        {"fetch", 5, FETCH},
-        {"ifetch", 6, FETCH},
+        {"r", ADAMEM_OP_LOAD},
+        {"w", ADAMEM_OP_STORE},
+        {"read", ADAMEM_OP_LOAD},
+        {"write", ADAMEM_OP_STORE},
+        {"load", ADAMEM_OP_LOAD},
+        {"store", ADAMEM_OP_STORE},
+        {"l", ADAMEM_OP_LOAD},
+        {"s", ADAMEM_OP_STORE},
+        {"ld", ADAMEM_OP_LOAD},
+        {"st", ADAMEM_OP_STORE},
+        {"rd", ADAMEM_OP_LOAD},
+        {"wr", ADAMEM_OP_STORE},
+        {"atomic", ADAMEM_OP_ATOMIC},
+        {"reduce", ADAMEM_OP_REDUCTION},
+        {"i", FETCH},
+        {"fetch", FETCH},
+        {"ifetch", FETCH},
     };
-    if (field.length == 0 || adm_is_decimal(*field.text)) {
+    if (field.length > sizeof(uint64_t) || adm_is_decimal(*field.text)) {
         return false;
     }
+    uint64_t lower_case = (eight_characters(field.text) | UINT64_C(0x2020202020202020)) &
+                          adm_low_bits(8 * (uint32_t)field.length);
     for (size_t i = 0; i < ADM_COUNT(words); i++) {
-        if (words[i].length == field.length && spells(field, words[i].word)) {
+        if (eight_characters(words[i].word) == lower_case) {
             record->kind = words[i].op == FETCH ? ADM_RECORD_FETCH : ADM_RECORD_ACCESS;
             record->op = (enum adamem_op)words[i].op;
             return true;
@@ -270,8 +281,9 @@ static inline bool read_size(struct adm_record_parser *parser, struct adm_field 
 
 static inline struct adm_field column(const struct adm_row *row, uint32_t number)
 {
+    static const char nothing[ADM_STREAM_SLACK] = "\n";
     return number >= 1 && number <= row->count ? row->fields[number - 1]
-                                               : (struct adm_field){"\n", 0};
+                                               : (struct adm_field){nothing, 0};
 }
 
 static bool read_named(struct adm_record_parser *parser, const struct adm_row *row,

@@ -102,13 +102,14 @@ static inline const char *adm_read_number(const char *at, uint32_t radix, uint64
     }
     const char *start = at;
     uint64_t sum = 0;
-    uint32_t digit;
-    /* Shifts and a constant factor make for shorter chains than a product with `radix`. */
-    for (; radix == 16 && (digit = adm_hex_digit(*at)) < 16; at++) {
-        sum = sum << 4 | digit;
-    }
-    for (; radix == 10 && (digit = (uint32_t)(*at - '0')) < 10; at++) {
-        sum = sum * 10 + digit;
+    if (radix == 16) {
+        for (uint32_t digit; (digit = adm_hex_digit(*at)) < 16; at++) {
+            sum = sum * 16 + digit;
+        }
+    } else if (radix == 10) {
+        for (uint32_t digit; (digit = (uint32_t)(*at - '0')) < 10; at++) {
+            sum = sum * 10 + digit;
+        }
     }
     *value = sum;
     return at > start && at - start <= 16 ? at : adm_read_long_number(start, radix, value);
