@@ -6,6 +6,7 @@ project(
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'],
 )
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments(
   cc.get_supported_arguments(
@@ -29,8 +30,10 @@ math_dep = cc.find_library('m', required: false)
 zlib_dep = dependency('zlib', required: get_option('zlib'))
 lzma_dep = dependency('liblzma', required: get_option('lzma'))
 zstd_dep = dependency('libzstd', required: get_option('zstd'))
-jansson_dep = dependency('jansson', required: get_option('tools'))
-check_dep = dependency('check', required: get_option('tests'))
+# A project that wraps this one gets the library alone, unless it asks for more.
+wrapped = meson.is_subproject()
+jansson_dep = dependency('jansson', required: get_option('tools').disable_auto_if(wrapped))
+check_dep = dependency('check', required: get_option('tests').disable_auto_if(wrapped))
 python = find_program('python3')
 
 public_include = include_directories('include')
@@ -38,10 +41,15 @@ private_include = include_directories('lib')
 
 subdir('configs')
 subdir('lib')
+subdir('packaging')
+install_subdir('include/adamem', install_dir: get_option('includedir'))
+meson.override_dependency('adamem', adamem_dep, static: false)
+meson.override_dependency('adamem', adamem_static_dep, static: true)
+
 if jansson_dep.found()
   subdir('tools')
 endif
-if get_option('examples')
+if get_option('examples') and not wrapped
   subdir('examples')
 endif
 if check_dep.found()

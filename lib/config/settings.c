@@ -66,7 +66,7 @@ static void derive_addressing(struct adm_settings *s)
     s->pages.size = sizeof s->pages;
     s->pages.placement = (enum adamem_placement)s->placement;
     s->pages.page_bytes = (uint64_t)s->page_kib << 10;
-    s->pages.frames = ((uint64_t)s->capacity_mib << 20) / s->pages.page_bytes;
+    s->pages.frames = ((uint64_t)s->capacity_mib << 20) >> adm_lowest_bit(s->pages.page_bytes);
     s->pages.seed = s->seed;
     s->pages.pairs = s->page_pairs.items;
     s->pages.pair_count = s->page_pairs.count / 2;

@@ -6,6 +6,7 @@
 #include <adamem/dram.h>
 #include <adamem/l1.h>
 #include <adamem/l2.h>
+#include <adamem/page_table.h>
 #include <adamem/sm.h>
 #include <stdio.h>
 
