@@ -18,6 +18,8 @@ SECTOR_BYTES = 32
 PAGE_BYTES = 2 << 20
 HEAP = 0x7F0000000000
 FULL = "ffffffff"
+CHASE_HOPS = 1000000
+SHORT_CHASE_HOPS = 200
 DRAM_REQUESTS = 400000
 DRAM_FOOTPRINT_BYTES = 1 << 30
 
@@ -134,7 +136,7 @@ def gather(loads: int = 65536, footprint_bytes: int = 256 << 20) -> Kernel:
     return Kernel("gather", (loads // 256, 1), (256, 1), warp)
 
 
-def chase(hops: int = 1000000) -> Kernel:
+def chase(hops: int = CHASE_HOPS) -> Kernel:
     """One lane follows pointers through lines that it never sees twice, so each hop is DRAM's."""
     def warp(*_: int) -> list[str]:
         load = arithmetic("LDG.E.64", "R2", "R2", mask="00000001")
@@ -153,7 +155,7 @@ KERNELS: dict[str, Callable[[], Kernel]] = {
     "transpose": transpose,
     "gather": gather,
     "chase": chase,
-    "short-chase": lambda: chase(100),
+    "short-chase": lambda: chase(SHORT_CHASE_HOPS),
     "empty": empty,
 }
 

@@ -1,0 +1,43 @@
+"""Runs a command and measures its CPU time and peak memory."""
+
+import shlex
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+class Failure(Exception):
+    """A program failed, or did not do the work that it was given."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_s: float  # user and system, over all threads
+    peak_mib: float
+    output: str
+
+
+@dataclass(frozen=True)
+class Meter:
+    """`launcher` is the program made of usage.c. Commands run in `scratch`, as peers leave files."""
+
+    launcher: Path
+    scratch: Path
+
+    def once(self, command: Command) -> Usage:
+        words = [str(word) for word in command]
+        report = self.scratch / "usage.txt"
+        done = subprocess.run([str(self.launcher), str(report), *words], cwd=self.scratch,
+                              capture_output=True, text=True, errors="replace", check=False)
+        if done.returncode != 0:
+            raise Failure(f"{shlex.join(words)} failed:\n{(done.stderr or done.stdout)[-2000:]}")
+        cpu_s, peak_kib = report.read_text(encoding="ascii").split()
+        return Usage(float(cpu_s), int(peak_kib) / 1024, done.stdout)
+
+    def best(self, commands: Sequence[Command], repeats: int) -> list[Usage]:
+        """Each command's fastest run. They take turns, so that noise falls on all alike."""
+        rounds = [[self.once(command) for command in commands] for _ in range(repeats)]
+        return [min(runs, key=lambda usage: usage.cpu_s) for runs in zip(*rounds)]

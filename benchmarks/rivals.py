@@ -1,0 +1,86 @@
+"""What each peer costs on an input: measured now where its path is given, or else as recorded."""
+
+import argparse
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import peers
+import workloads
+from meter import Failure, Meter, Usage
+
+RECORD_VERSION = 1
+DRAM_CHANNELS = 32
+MD5SUM_REPEATS = 5
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_s: float
+    peak_mib: float
+    input_md5sum_s: float  # of the peer's own input
+    yardstick_s: float  # md5sum of the vector add's trace, which tells how fast the machine was
+    recorded: bool = False
+
+
+class Rivals:
+    def __init__(self, options: argparse.Namespace, meter: Meter, inputs: Path) -> None:
+        self.options = options
+        self.meter = meter
+        self.inputs = inputs
+
+    def md5sum_s(self, path: Path) -> float:
+        return self.meter.best([["md5sum", path]], MD5SUM_REPEATS)[0].cpu_s
+
+    def yardstick_s(self) -> float:
+        return self.md5sum_s(workloads.write_trace("vadd", self.inputs))
+
+    def read_records(self) -> dict[str, dict[str, float]]:
+        path: Path = self.options.records
+        if not path.exists():
+            return {}
+        content = json.loads(path.read_text(encoding="utf-8"))
+        if content.get("version") != RECORD_VERSION:
+            raise Failure(f"{path}: expected version {RECORD_VERSION}")
+        return dict(content["costs"])
+
+    def recall(self, name: str) -> Cost | None:
+        """A recorded cost, scaled to this machine by md5sum."""
+        fields = self.read_records().get(name)
+        if fields is None:
+            return None
+        scale = self.yardstick_s() / fields["yardstick_s"]
+        return Cost(fields["cpu_s"] * scale, fields["peak_mib"], fields["input_md5sum_s"] * scale,
+                    fields["yardstick_s"] * scale, recorded=True)
+
+    def note(self, name: str, usage: Usage, trace: Path) -> Cost:
+        cost = Cost(usage.cpu_s, usage.peak_mib, self.md5sum_s(trace), self.yardstick_s())
+        if self.options.record:
+            fields = {key: round(value, 6) for key, value in asdict(cost).items()
+                      if key != "recorded"}
+            content = {"version": RECORD_VERSION, "costs": self.read_records() | {name: fields}}
+            workloads.write_lines(self.options.records, iter([json.dumps(content, indent=2)]))
+        return cost
+
+    def accel_sim(self, kernel: str) -> Cost | None:
+        name = f"Accel-Sim {kernel}"
+        if self.options.accel_sim is None:
+            return self.recall(name)
+        trace = workloads.write_trace(kernel, self.inputs)
+        program, *configs = self.options.accel_sim
+        return self.note(name, peers.accel_sim(self.meter, program, configs, trace), trace)
+
+    def dram(self, pattern: str) -> dict[str, Cost | None]:
+        """Each DRAM simulator's cost of the whole trace, from that of the part that it served."""
+        costs = {}
+        for peer, layout, run in (("DRAMsim3", "dramsim3", peers.dramsim3),
+                                  ("Ramulator 2", "ramulator", peers.ramulator)):
+            name, path = f"{peer} {pattern}", getattr(self.options, layout)
+            if path is None:
+                costs[peer] = self.recall(name)
+                continue
+            trace = workloads.write_dram_trace(pattern, layout, self.inputs)
+            done = run(self.meter, path, trace, DRAM_CHANNELS)
+            cpu_s = done.usage.cpu_s * workloads.DRAM_REQUESTS / done.requests
+            costs[peer] = self.note(name, replace(done.usage, cpu_s=cpu_s), trace)
+        return costs
