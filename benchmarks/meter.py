@@ -1,5 +1,6 @@
 """Runs a command and measures its CPU time and peak memory."""
 
+import argparse
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Meter:
-    """`launcher` is the program made of usage.c. Commands run in `scratch`, as peers leave files."""
+    """`launcher` is made of usage.c. Commands run in `scratch`, as peers leave files."""
 
     launcher: Path
     scratch: Path
@@ -41,3 +42,10 @@ class Meter:
         """Each command's fastest run. They take turns, so that noise falls on all alike."""
         rounds = [[self.once(command) for command in commands] for _ in range(repeats)]
         return [min(runs, key=lambda usage: usage.cpu_s) for runs in zip(*rounds)]
+
+
+def existing(text: str) -> Path:
+    """For an option that names a file or folder."""
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text).resolve()

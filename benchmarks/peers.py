@@ -1,12 +1,13 @@
 """Runs other simulators, which the user has built, with settings that match this model's."""
 
+import argparse
 import json
 import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from meter import Failure, Meter, Usage
+from meter import Failure, Meter, Usage, existing
 
 # Accel-Sim's RTX 3070, scaled to 128 SMs, 24 channels and 72 MiB of L2 and otherwise untuned.
 ACCEL_SIM_SCALE = {
@@ -41,6 +42,12 @@ class DramRun:
     usage: Usage
     requests: int  # that were served
     cycles: int
+
+
+def add_dram_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dramsim3", type=existing, metavar="PROGRAM", help="dramsim3main")
+    parser.add_argument("--ramulator", type=existing, metavar="FOLDER",
+                        help="the python folder of Ramulator 2.1, built for this Python")
 
 
 def accel_sim(meter: Meter, program: Path, configs: list[Path], trace: Path) -> Usage:

@@ -13,8 +13,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import peers
 import workloads
-from meter import Command, Failure, Meter, Usage
+from meter import Command, Failure, Meter, Usage, existing
 from rivals import Cost, Rivals
 
 HERE = Path(__file__).resolve().parent
@@ -53,7 +54,8 @@ class Bench:
 
     @staticmethod
     def show(name: str, usage: Usage | Cost) -> None:
-        origin = "  (recorded, scaled by md5sum)" if isinstance(usage, Cost) and usage.recorded else ""
+        recorded = isinstance(usage, Cost) and usage.recorded
+        origin = "  (recorded, scaled by md5sum)" if recorded else ""
         print(f"  {name:<34}{usage.cpu_s * 1e3:>12.2f} ms{usage.peak_mib:>9.1f} MiB{origin}")
 
     @staticmethod
@@ -184,12 +186,6 @@ ROWS: dict[str, Callable[[Bench], None]] = {
 }
 
 
-def existing(text: str) -> Path:
-    if not Path(text).exists():
-        raise argparse.ArgumentTypeError(f"{text} does not exist")
-    return Path(text).resolve()
-
-
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -200,8 +196,7 @@ def parse_options() -> argparse.Namespace:
     add("--strict", action="store_true", help="exit with 1 if a target is missed")
     add("--accel-sim", nargs=3, type=existing, metavar=("PROGRAM", "GPGPUSIM", "TRACE"),
         help="accel-sim.out, and the gpgpusim.config and trace.config of its SM86_RTX3070")
-    add("--dramsim3", type=existing, metavar="PROGRAM", help="dramsim3main")
-    add("--ramulator", type=existing, metavar="FOLDER", help="Ramulator 2.1's python folder")
+    peers.add_dram_options(parser)
     add("--records", type=Path, default=HERE / "recorded_peers.json", metavar="FILE",
         help="the peers' recorded costs")
     add("--record", action="store_true", help="save the costs of the peers that run to that file")

@@ -206,8 +206,7 @@ def write_trace(name: str, folder: Path) -> Path:
     return trace
 
 
-def dram_requests(pattern: str, count: int = DRAM_REQUESTS,
-                  footprint_bytes: int = DRAM_FOOTPRINT_BYTES) -> Iterator[tuple[int, bool]]:
+def dram_requests(pattern: str, count: int) -> Iterator[tuple[int, bool]]:
     """(address, is a write) of sectors: "stream", "random", or either with "-mixed" after it."""
     draw = random.Random(0)
     for index in range(count):
@@ -215,7 +214,7 @@ def dram_requests(pattern: str, count: int = DRAM_REQUESTS,
         if pattern.startswith("stream"):
             yield index * SECTOR_BYTES, write
         else:
-            yield draw.randrange(0, footprint_bytes, SECTOR_BYTES), write
+            yield draw.randrange(0, DRAM_FOOTPRINT_BYTES, SECTOR_BYTES), write
 
 
 def dramsim3_line(address: int, write: bool) -> str:
@@ -229,11 +228,12 @@ def ramulator_line(address: int, write: bool) -> str:
 DRAM_FORMATS = {"dramsim3": dramsim3_line, "ramulator": ramulator_line}
 
 
-def write_dram_trace(pattern: str, layout: str, folder: Path) -> Path:
+def write_dram_trace(pattern: str, layout: str, folder: Path, count: int = DRAM_REQUESTS) -> Path:
     """Makes folder/dram-pattern.layout unless it is there, and returns it."""
     trace = folder / f"dram-{pattern}.{layout}"
     if not trace.exists():
-        write_lines(trace, (DRAM_FORMATS[layout](*request) for request in dram_requests(pattern)))
+        requests = dram_requests(pattern, count)
+        write_lines(trace, (DRAM_FORMATS[layout](*request) for request in requests))
     return trace
 
 
