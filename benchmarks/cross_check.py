@@ -79,7 +79,7 @@ def compare(options: argparse.Namespace, meter: Meter, pattern: str) -> tuple[fl
         theirs.append(peers.ramulator(meter, options.ramulator, trace("ramulator"), 1,
                                       options.entries, "FRFCFSRowHit"))
     program = options.build / "tools" / "run" / "adamem_run"
-    ours = model_gbs(meter, program, trace("dramsim3"), options.entries)
+    ours = model_gbs(meter, program, trace("ramulator"), options.entries)
     return ours, [peer_gbs(run) for run in theirs]
 
 
@@ -115,7 +115,7 @@ def main() -> int:
                 print(f"cross_check.py: {failure}", file=sys.stderr)
                 return 1
             gaps = [100 * (ours / gbs - 1) for gbs in theirs]
-            worst = max(worst, *map(abs, gaps))
+            worst = max(worst, max(gaps), -min(gaps))
             cells = "".join(f" {gbs:.2f} | {gap:+.1f} % |" for gbs, gap in zip(theirs, gaps))
             print(f"| {title} | {ours:.2f} |{cells}", flush=True)
     return int(worst > options.tolerance)

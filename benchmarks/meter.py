@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 Command = Sequence[str | Path]
@@ -41,7 +42,7 @@ class Meter:
     def best(self, commands: Sequence[Command], repeats: int) -> list[Usage]:
         """Each command's fastest run. They take turns, so that noise falls on all alike."""
         rounds = [[self.once(command) for command in commands] for _ in range(repeats)]
-        return [min(runs, key=lambda usage: usage.cpu_s) for runs in zip(*rounds)]
+        return [min(runs, key=attrgetter("cpu_s")) for runs in zip(*rounds)]
 
 
 def existing(text: str) -> Path:

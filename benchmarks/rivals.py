@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from meter import Failure, Meter, Usage
 RECORD_VERSION = 1
 DRAM_CHANNELS = 32
 MD5SUM_REPEATS = 5
+# The name, the option that gives its path, which is also its trace format, and how to run it.
+DRAM_PEERS: list[tuple[str, str, Callable[[Meter, Path, Path, int], peers.DramRun]]] = [
+    ("DRAMsim3", "dramsim3", peers.dramsim3),
+    ("Ramulator 2", "ramulator", peers.ramulator),
+]
 
 
 @dataclass(frozen=True)
@@ -73,8 +79,7 @@ class Rivals:
     def dram(self, pattern: str) -> dict[str, Cost | None]:
         """Each DRAM simulator's cost of the whole trace, from that of the part that it served."""
         costs = {}
-        for peer, layout, run in (("DRAMsim3", "dramsim3", peers.dramsim3),
-                                  ("Ramulator 2", "ramulator", peers.ramulator)):
+        for peer, layout, run in DRAM_PEERS:
             name, path = f"{peer} {pattern}", getattr(self.options, layout)
             if path is None:
                 costs[peer] = self.recall(name)

@@ -118,7 +118,7 @@ class Bench:
 
     def dram(self, pattern: str, target: float) -> None:
         costs = self.rivals.dram(pattern)
-        trace = workloads.write_dram_trace(pattern, "dramsim3", self.inputs)
+        trace = workloads.write_dram_trace(pattern, "ramulator", self.inputs)
         ours, over_md5sum = self.beside_md5sum(trace, "--entry", "dram", "--access-bytes", "32")
         require(ours, "dram.read_bytes", workloads.DRAM_REQUESTS * workloads.SECTOR_BYTES)
         self.against(ours, costs, target)
