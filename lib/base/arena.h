@@ -1,0 +1,25 @@
+/*
+ * Zeroed memory that is freed all at once. Large blocks come fresh from the system, so a cache or
+ * pool that is never used is never touched.
+ */
+#ifndef ADM_ARENA_H
+#define ADM_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zero is an empty arena. */
+struct adm_arena {
+    struct adm_arena_block *blocks;
+    char *next;
+    size_t left;
+    size_t total;
+    bool failed; /* an allocation has failed, so that a run of them needs one check */
+};
+
+/* `count` items, aligned to a cache line of the host; NULL on failure. */
+void *adm_arena_take(struct adm_arena *arena, uint64_t count, size_t item_bytes);
+void adm_arena_free(struct adm_arena *arena);
+
+#endif

@@ -1,0 +1,124 @@
+/* Queues and pools that need no memory beyond their items. */
+#ifndef ADM_QUEUE_H
+#define ADM_QUEUE_H
+
+#include "base/arena.h"
+
+#include <adamem/port.h>
+
+#include <string.h>
+
+/* First in, first out. Zero is an empty queue. */
+struct adm_queue {
+    struct adamem_link *head;
+    struct adamem_link *tail;
+};
+
+static inline void adm_queue_push(struct adm_queue *queue, struct adamem_link *link)
+{
+    link->next = NULL;
+    if (queue->head == NULL) {
+        queue->head = link;
+    } else {
+        queue->tail->next = link;
+    }
+    queue->tail = link;
+}
+
+/* NULL if it is empty. */
+static inline struct adamem_link *adm_queue_pop(struct adm_queue *queue)
+{
+    struct adamem_link *link = queue->head;
+    if (link != NULL) {
+        queue->head = link->next;
+    }
+    return link;
+}
+
+/* A request starts with its link. */
+static inline struct adamem_request *adm_request_of(struct adamem_link *link)
+{
+    return (struct adamem_request *)link;
+}
+
+/* A fixed number of items. The last one freed is the next one taken, while it is still cached. */
+struct adm_pool {
+    void *freed; /* a list through the items' first bytes */
+    char *fresh;
+    uint32_t item_bytes;
+    uint32_t available;
+};
+
+static inline struct adm_pool adm_pool_make(struct adm_arena *arena, uint32_t count,
+                                            size_t item_bytes)
+{
+    return (struct adm_pool){NULL, adm_arena_take(arena, count, item_bytes), (uint32_t)item_bytes,
+                             count};
+}
+
+/* One must be available. */
+static inline void *adm_pool_take(struct adm_pool *pool)
+{
+    void *item = pool->freed;
+    pool->available--;
+    if (item != NULL) {
+        memcpy(&pool->freed, item, sizeof pool->freed);
+        return item;
+    }
+    item = pool->fresh;
+    pool->fresh += pool->item_bytes;
+    return item;
+}
+
+static inline void adm_pool_give(struct adm_pool *pool, void *item)
+{
+    memcpy(item, &pool->freed, sizeof pool->freed);
+    pool->freed = item;
+    pool->available++;
+}
+
+/* A sender's side of a link: it holds requests back while an earlier one waits at the door. */
+struct adm_outbox {
+    const struct adamem_port *below;
+    struct adm_queue held;
+    bool blocked;
+};
+
+static inline void adm_outbox_send(struct adm_outbox *outbox, struct adamem_request *request)
+{
+    if (outbox->blocked) {
+        adm_queue_push(&outbox->held, &request->link);
+    } else {
+        outbox->blocked = !outbox->below->send(outbox->below->context, request);
+    }
+}
+
+static inline void adm_outbox_wake(struct adm_outbox *outbox)
+{
+    outbox->blocked = false;
+    while (!outbox->blocked && outbox->held.head != NULL) {
+        adm_outbox_send(outbox, adm_request_of(adm_queue_pop(&outbox->held)));
+    }
+}
+
+static inline void adm_respond(struct adamem_request *request, uint64_t time_ps)
+{
+    request->time_ps = time_ps;
+    request->reply->respond(request->reply->context, request);
+}
+
+static inline void adm_wake(const struct adamem_port *sender)
+{
+    sender->wake(sender->context);
+}
+
+/* An untimed access. Below a port that takes none, everything counts as DRAM. */
+static inline void adm_touch(const struct adamem_port *port, struct adamem_request *request)
+{
+    request->level = ADAMEM_LEVEL_DRAM;
+    if (port->touch != NULL) {
+        port->touch(port->context, request);
+    }
+}
+
+#endif
