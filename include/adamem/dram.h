@@ -60,6 +60,7 @@ struct adamem_dram_desc {
     double data_rate_gbps; /* of a pin */
     double latency_ns;     /* from a read's last data to its answer */
     double write_wait_ns;  /* the longest that writes wait for a full batch */
+    double write_idle_ns;  /* or, with no reads waiting, after the last read */
     double row_idle_ns;    /* after which an unused row closes */
     double cl_ns;          /* read to data */
     double cwl_ns;         /* write to data */
