@@ -1,7 +1,7 @@
 /*
  * The clock that connected parts share: the present time, and their pending events. Each part
  * runs at its own frequency, of which one clock holds up to eight. Simultaneous events run in a
- * fixed order. Destroy the parts and the clock together, and do not advance in between.
+ * fixed order. Destroy the parts and the clock in any order, but do not advance in between.
  */
 #ifndef ADAMEM_CLOCK_H
 #define ADAMEM_CLOCK_H

@@ -41,7 +41,8 @@ struct adamem_lsu_desc {
     const struct adamem_coalescer *coalescer;  /* borrowed */
     const struct adamem_shared_memory *shared; /* borrowed */
     const struct adamem_port *below;
-    /* Called when a device or system fence ends, to drop L1. May be NULL. */
+    /* Called when a device or system fence has nothing left to wait for, to drop L1. May be NULL.
+     */
     void (*on_fence)(void *context);
     void *context;
 };

@@ -1,0 +1,150 @@
+#include "base/part.h"
+#include "sm/parts.h"
+
+enum { FIRST_COUNTER = ADM_TLB_HITS, LAST_COUNTER = ADM_TLB_MISSES };
+
+struct entry {
+    uint64_t page;
+    uint64_t frame_address;
+};
+
+struct adamem_tlb {
+    struct adamem_clock *clock;
+    struct entry *entries; /* the most recently used first */
+    uint32_t used;
+    uint32_t page_shift;
+    uint64_t miss_ps;
+    uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
+    struct adamem_port port;
+    struct adamem_tlb_desc desc;
+    enum adamem_status status;
+    uint64_t failed_address;
+};
+
+static uint64_t walk(struct adamem_tlb *tlb, uint64_t address, uint8_t space)
+{
+    /* Local memory lies beyond the card's frames, so that it never displaces a global page. */
+    uint64_t physical = address;
+    if (space == ADAMEM_SPACE_LOCAL ||
+        adamem_page_table_translate(tlb->desc.pages, address, &physical)) {
+        return physical;
+    }
+    enum adamem_status status = adamem_page_table_map(tlb->desc.pages, address, 1, NULL);
+    if (status == ADAMEM_OK) {
+        (void)adamem_page_table_translate(tlb->desc.pages, address, &physical);
+    } else if (tlb->status == ADAMEM_OK) {
+        tlb->status = status;
+        tlb->failed_address = address;
+    }
+    return physical;
+}
+
+/* Replaces the request's address, and returns whether its page was there. */
+static bool translate(struct adamem_tlb *tlb, struct adamem_request *request)
+{
+    uint64_t page = request->address >> tlb->page_shift;
+    struct entry moving = {page, 0};
+    uint32_t i = 0;
+    /* Each entry moves down one place until the page's own is found. */
+    for (; i < tlb->used; i++) {
+        struct entry here = tlb->entries[i];
+        tlb->entries[i] = moving;
+        moving = here;
+        if (here.page == page) {
+            break;
+        }
+    }
+    bool hit = i < tlb->used;
+    if (!hit) {
+        if (tlb->used < tlb->desc.entries) {
+            tlb->entries[tlb->used++] = moving;
+        }
+        moving = (struct entry){page, walk(tlb, page << tlb->page_shift, request->space)};
+    }
+    tlb->entries[0] = moving;
+    request->address = moving.frame_address + (request->address & adm_low_bits(tlb->page_shift));
+    return hit;
+}
+
+static bool on_send(void *context, struct adamem_request *request)
+{
+    struct adamem_tlb *tlb = context;
+    bool hit = translate(tlb, request);
+    ADM_COUNTER(tlb, hit ? ADM_TLB_HITS : ADM_TLB_MISSES)++;
+    request->time_ps = adm_max(request->time_ps, tlb->clock->now_ps) + (hit ? 0 : tlb->miss_ps);
+    ADM_OBSERVE_REQUEST(tlb->clock, request, .station = ADAMEM_STATION_TLB,
+                        .time_ps = request->time_ps, .unit = tlb->desc.sm, .hit = hit);
+    return tlb->desc.below->send(tlb->desc.below->context, request);
+}
+
+static void on_touch(void *context, struct adamem_request *request)
+{
+    struct adamem_tlb *tlb = context;
+    (void)translate(tlb, request);
+    adm_touch(tlb->desc.below, request);
+}
+
+enum adamem_status adamem_tlb_create(const struct adamem_tlb_desc *given,
+                                     struct adamem_clock *clock, struct adamem_tlb **made,
+                                     struct adamem_error *error)
+{
+    struct adamem_tlb_desc desc;
+    (void)adm_struct_in(&desc, sizeof desc, given);
+    *made = NULL;
+    ADM_REQUIRE("tlb", adm_is_receiver(desc.below) && desc.pages != NULL);
+    ADM_REQUIRE("tlb", adm_is_entry_count(desc.entries));
+    struct adm_domain *domain = NULL;
+    enum adamem_status status = ADAMEM_OK;
+    struct adamem_tlb *tlb =
+        adm_part_start(clock, desc.clock_mhz, sizeof *tlb, &domain, &status, error);
+    if (tlb == NULL) {
+        return status;
+    }
+    tlb->desc = desc;
+    tlb->clock = clock;
+    tlb->entries = adm_arena_take(&clock->arena, desc.entries, sizeof *tlb->entries);
+    tlb->page_shift = adm_lowest_bit(adamem_page_table_page_bytes(desc.pages));
+    tlb->miss_ps = adm_time_of(domain, desc.miss_cycles);
+    tlb->port = (struct adamem_port){sizeof tlb->port, tlb, .send = on_send, .touch = on_touch};
+    ADM_TRY(adm_clock_hold(clock, error));
+    *made = tlb;
+    return ADAMEM_OK;
+}
+
+void adamem_tlb_destroy(struct adamem_tlb *tlb)
+{
+    if (tlb != NULL) {
+        adm_clock_release(tlb->clock);
+    }
+}
+
+struct adm_counters adm_tlb_counters(const struct adamem_tlb *tlb)
+{
+    return ADM_COUNTERS_OF(tlb);
+}
+
+uint64_t adamem_tlb_counter(const struct adamem_tlb *tlb, const char *name)
+{
+    return adm_counters_named(adm_tlb_counters(tlb), name);
+}
+
+const struct adamem_port *adamem_tlb_port(const struct adamem_tlb *tlb)
+{
+    return &tlb->port;
+}
+
+void adamem_tlb_flush(struct adamem_tlb *tlb)
+{
+    tlb->used = 0;
+}
+
+enum adamem_status adamem_tlb_status(const struct adamem_tlb *tlb, struct adamem_error *error)
+{
+    if (tlb->status == ADAMEM_INVALID) {
+        return adm_fail(
+            error, ADAMEM_INVALID,
+            "no frame of device memory is left for the page at 0x%llx; raise dram.capacity_mib",
+            (unsigned long long)tlb->failed_address);
+    }
+    return tlb->status == ADAMEM_OK ? ADAMEM_OK : adm_no_memory(error);
+}
