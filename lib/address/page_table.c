@@ -1,4 +1,4 @@
-#include <adamem/page_table.h>
+#include "address/page_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -132,6 +132,23 @@ static bool has_frames_for(const struct adamem_page_table *table, uint64_t first
     }
     first = adm_max(first, table->frames);
     return first > last || count_unmapped(&table->pages, first, last - first + 1) == 0;
+}
+
+bool adm_page_table_can_map(const struct adamem_page_table *table, const uint64_t *addresses,
+                            size_t count)
+{
+    uint64_t unmapped = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t page = addresses[i] >> table->page_shift;
+        bool known = has(&table->pages, page);
+        for (size_t earlier = 0; !known && earlier < i; earlier++) {
+            known = addresses[earlier] >> table->page_shift == page;
+        }
+        if (!known && !has_frames_for(table, page, page, ++unmapped)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 enum adamem_status adamem_page_table_map(struct adamem_page_table *table, uint64_t address,

@@ -1,0 +1,143 @@
+/* Runs a stream of accesses that have no warps, as a host would send them. */
+#include "base/part.h"
+#include "gpu/run.h"
+
+struct stream {
+    struct adamem_access access; /* what is left of the source's latest */
+    struct adamem_access piece;  /* the part of it that goes next, if `door` is set */
+    uint32_t door;
+    uint64_t earliest_ps;
+    uint64_t position;
+    uint64_t tag;
+    struct adamem_site *site;
+    bool unsent; /* `access` has a part left */
+    bool first_piece;
+    bool ended;
+};
+
+#define NO_DOOR UINT32_MAX
+
+static enum adamem_status read_access(struct adm_run *run, struct stream *stream)
+{
+    struct adm_machine *machine = run->gpu->machine;
+    struct adamem_access *access = &stream->access;
+    uint64_t cycle = 0;
+    *access = (struct adamem_access){.size = sizeof *access};
+    enum adamem_status status =
+        run->source.next_access(run->source.context, access, &cycle, &run->error);
+    stream->ended = status == ADAMEM_END;
+    if (status != ADAMEM_OK) {
+        return stream->ended ? ADAMEM_OK : status;
+    }
+    stream->earliest_ps = 0;
+    if (cycle != 0 && (unsigned)access->entry <= ADAMEM_ENTRY_DRAM) {
+        const struct adm_domain *domain = machine->entry_domains[access->entry];
+        if ((double)cycle / domain->cycles_per_ps >
+            (double)(ADAMEM_MAX_TIME_PS - run->result.start_ps)) {
+            return adm_fail(&run->error, ADAMEM_INVALID,
+                            "%.200s: access %llu is due in cycle %llu, beyond the limit of 53 days",
+                            run->work.name, (unsigned long long)stream->position + 1,
+                            (unsigned long long)cycle);
+        }
+        stream->earliest_ps = run->result.start_ps + adm_time_of(domain, cycle);
+    }
+    struct adamem_operation operation = {
+        .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
+    stream->site = access->op != ADAMEM_OP_FENCE
+                       ? adm_profile_site(&run->profile, &operation, adm_first_address(access))
+                       : NULL;
+    stream->tag = ++adm_dispatcher_launch(machine->dispatcher)->tags;
+    stream->unsent = stream->first_piece = true;
+    return ADAMEM_OK;
+}
+
+static enum adamem_status map_lanes(struct adm_run *run, const struct adamem_access *access)
+{
+    for (uint32_t left = access->mask; left != 0; left &= left - 1) {
+        ADM_TRY(adamem_page_table_map(run->gpu->machine->pages,
+                                      adm_lane_address(access, adm_lowest_bit(left)), access->bytes,
+                                      &run->error));
+    }
+    return ADAMEM_OK;
+}
+
+/* Cuts off what the entry can take as one access, and gives its pages their frames. */
+static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
+{
+    struct adamem_access *access = &stream->access;
+    struct adamem_access *piece = &stream->piece;
+    bool at_sm = access->entry == ADAMEM_ENTRY_SM;
+    bool has_pages = access->op != ADAMEM_OP_FENCE && access->space == ADAMEM_SPACE_GLOBAL;
+    *piece = *access;
+    piece->tag = stream->tag;
+    stream->unsent = false;
+    if (access->mask == 0 && access->sectors == 0) {
+        uint32_t line_bytes = run->gpu->design.parts->l2->cache->line_bytes;
+        uint32_t most = line_bytes * (at_sm ? ADAMEM_LANES : 1) -
+                        (uint32_t)(access->address & (line_bytes - 1));
+        piece->bytes = (uint32_t)adm_min(access->bytes, most);
+        access->address += piece->bytes;
+        access->bytes -= piece->bytes;
+        stream->unsent = access->bytes != 0;
+    }
+    ADM_TRY(adm_gpu_check(run->gpu, piece, &run->error));
+    if (has_pages && !at_sm) {
+        ADM_TRY(adamem_gpu_translate(run->gpu, piece->address, &piece->address, &run->error));
+    } else if (has_pages && piece->mask == 0) {
+        ADM_TRY(adamem_page_table_map(run->gpu->machine->pages, piece->address, piece->bytes,
+                                      &run->error));
+    } else if (has_pages) {
+        ADM_TRY(map_lanes(run, piece));
+    }
+    stream->door = adm_gpu_door(run->gpu, piece);
+    return ADAMEM_OK;
+}
+
+static enum adamem_status send_what_fits(struct adm_run *run, struct stream *stream)
+{
+    struct adm_machine *machine = run->gpu->machine;
+    uint32_t limit = run->work.max_in_flight;
+    for (;;) {
+        if (stream->door == NO_DOOR && !stream->unsent && !stream->ended) {
+            ADM_TRY(read_access(run, stream));
+        }
+        if (stream->door == NO_DOOR && stream->unsent) {
+            ADM_TRY(cut_piece(run, stream));
+        }
+        if (stream->door == NO_DOOR || stream->earliest_ps > machine->clock->now_ps ||
+            (limit != 0 && adm_client_held(machine->client) >= limit && stream->first_piece) ||
+            !adm_client_has_room(machine->client, stream->door)) {
+            return ADAMEM_OK;
+        }
+        if (stream->first_piece) {
+            ADM_OBSERVE(machine->clock, .station = ADAMEM_STATION_ISSUE, .tag = stream->tag,
+                        .time_ps = machine->clock->now_ps,
+                        .address = adm_first_address(&stream->piece), .op = stream->piece.op,
+                        .unit = stream->piece.sm, .position = stream->position);
+            stream->position++;
+            stream->first_piece = false;
+        }
+        adm_client_send(machine->client, stream->door, 0, &stream->piece, stream->site);
+        stream->door = NO_DOOR;
+    }
+}
+
+enum adamem_status adm_run_stream(struct adm_run *run)
+{
+    const struct adm_machine *machine = run->gpu->machine;
+    struct stream stream = {.door = NO_DOOR};
+    for (;;) {
+        ADM_TRY(send_what_fits(run, &stream));
+        if (stream.ended && adm_client_held(machine->client) == 0) {
+            return ADAMEM_OK;
+        }
+        bool early = stream.door != NO_DOOR && stream.earliest_ps > machine->clock->now_ps;
+        bool popped = false;
+        do {
+            ADM_TRY(adm_run_step(run, early ? stream.earliest_ps : ADAMEM_NEVER));
+            while (adm_client_pop(machine->client, 0, NULL)) {
+                popped = true;
+            }
+        } while (!popped && !early);
+    }
+}
