@@ -156,6 +156,7 @@ dram:
   max_row_hits: 64              # requests; assumed
   latency_ns: 90                # ns; fitted to a load's 255.4 ns (READ)
   write_wait_ns: 2000           # ns; assumed
+  write_idle_ns: 10             # ns; assumed
   row_idle_ns: 100              # ns; assumed: a lone chase finds its row closed again (READ)
   cl_ns: 13.7                   # ns; assumed (RAM2)
   cwl_ns: 3.4                   # ns; assumed (RAM2)

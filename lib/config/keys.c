@@ -175,6 +175,7 @@ const struct adm_key adm_keys[] = {
           "Served from an open row before an older request goes first"),
     NS("dram.latency_ns", dram.latency_ns, "From a read's last data to its answer"),
     NS("dram.write_wait_ns", dram.write_wait_ns, "The longest that writes wait for a full batch"),
+    NS("dram.write_idle_ns", dram.write_idle_ns, "With no reads waiting, writes drain after this"),
     NS("dram.row_idle_ns", dram.row_idle_ns, "An unused row closes after this"),
     NS("dram.cl_ns", dram.cl_ns, "Read to data"),
     NS("dram.cwl_ns", dram.cwl_ns, "Write to data"),

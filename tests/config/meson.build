@@ -1,4 +1,5 @@
 check_tests += {
+  'config/blueprint': files('fixture.c', 'test_blueprint.c'),
   'config/values': files('fixture.c', 'test_values.c'),
   'config/yaml': files('fixture.c', 'test_yaml.c'),
 }
