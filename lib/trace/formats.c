@@ -1,6 +1,7 @@
 /* The formats, in the order in which they are listed to users. */
 #include "trace/reader.h"
 
+extern const struct adm_format adm_accel_sim_format;
 extern const struct adm_format adm_nvbit_format;
 extern const struct adm_format adm_addresses_format;
 extern const struct adm_format adm_din_format;
@@ -9,6 +10,7 @@ extern const struct adm_format adm_dramsim3_format;
 extern const struct adm_format adm_ramulator_format;
 
 static const struct adm_format *const formats[] = {
+    &adm_accel_sim_format,
     &adm_nvbit_format,
     &adm_addresses_format,
     &adm_din_format,

@@ -1,5 +1,6 @@
 /* Opening an input: choosing its format, and handing it to that format's reader. */
 #include "trace/reader.h"
+#include "trace/scan.h"
 #include "trace/selection.h"
 
 #include <stdio.h>
@@ -73,10 +74,30 @@ static struct verdict recognise(const struct adm_prefix *prefix,
         }
         if (match == best.match && match != ADM_MATCH_NO) {
             best.count++;
-            append_name(best.names, " or ", format->name);
+            append_name(best.names, " or --format ", format->name);
         }
     }
     return best;
+}
+
+static enum adamem_status refuse(struct adm_stream *stream, struct verdict *best,
+                                 struct adamem_error *error)
+{
+    struct adm_line line;
+    do {
+        enum adamem_status status = adm_stream_line(stream, &line, error);
+        ADM_TRY(status == ADAMEM_END ? adm_stream_fail(stream, error, "the file is empty")
+                                     : status);
+    } while (adm_at_line_end(line.text));
+    if (best->count > 1) {
+        return adm_stream_fail(stream, error,
+                               "\"%.60s\" could start more than one format; give --format %s",
+                               line.text, best->names);
+    }
+    return adm_stream_fail(stream, error,
+                           "\"%.60s\" starts no known format; with --format and one of %s, its "
+                           "reader says what is wrong",
+                           line.text, list_formats(best->names));
 }
 
 static enum adamem_status detect_format(struct adamem_input *input, struct adamem_error *error)
@@ -94,16 +115,8 @@ static enum adamem_status detect_format(struct adamem_input *input, struct adame
     if (input->format) {
         return ADAMEM_OK;
     }
-    if (best.count > 1) {
-        return adm_fail(error, ADAMEM_INVALID,
-                        "%s:1: this could be %s; say which with the format option (--format)", name,
-                        best.names);
-    }
-    if (best.count == 0) {
-        return adm_fail(error, ADAMEM_INVALID,
-                        "%s:1: this is in no known format; name one with the format option "
-                        "(--format) to learn which line is wrong: %s",
-                        name, list_formats(best.names));
+    if (best.count != 1) {
+        return refuse(input->shared.stream, &best, error);
     }
     input->format = best.format;
     return ADAMEM_OK;

@@ -6,3 +6,8 @@ loader_sources += files(
   'address_layout.c', 'address_rows.c', 'nvbit.c', 'nvbit_launches.c', 'nvbit_line.c',
   'record_detect.c', 'record_lines.c', 'record_stream.c',
 )
+loader_sources += files(
+  'accel_sim/accel_sim.c', 'accel_sim/addresses.c', 'accel_sim/form.c', 'accel_sim/grouped.c',
+  'accel_sim/header.c', 'accel_sim/lines.c', 'accel_sim/list.c', 'accel_sim/raw.c',
+  'accel_sim/tracez.c',
+)
