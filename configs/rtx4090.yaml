@@ -24,7 +24,7 @@ version: 1
 
 gpu:
   seed: 1                       # no unit; assumed: any number will do
-  launch_overhead_ns: 1200      # ns; fitted to the vector add's 10.78 us (RUN)
+  launch_overhead_ns: 1400      # ns; fitted to the vector add's 10.78 us (RUN)
 
 memory:
   line_bytes: 128               # bytes; measured (READ)
@@ -128,8 +128,8 @@ l2:
               0xdf820, 0x243840, 0x39dc80, 0x244100, 0x36a200]
   dirty_limit: 8                # lines; measured (WRITE)
   fills_per_write_back: 2       # fills; measured (WRITE)
-  latency_cycles: 24            # cycles; fitted with crossbar.request_cycles (READ)
-  store_latency_cycles: 48      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
+  latency_cycles: 28            # cycles; fitted with crossbar.request_cycles (READ)
+  store_latency_cycles: 51      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
   read_bytes_per_cycle: 64      # bytes/cycle; inferred from L2 bandwidths (RRZE, LUO)
   write_bytes_per_cycle: 32     # bytes/cycle; inferred from store bandwidths
   store_overhead_cycles: 1      # cycles; fitted to two naive transposes and a ping-pong copy
@@ -154,7 +154,7 @@ dram:
   write_entries: 192            # requests; assumed
   write_batch: 128              # requests; assumed
   max_row_hits: 64              # requests; assumed
-  latency_ns: 90                # ns; fitted to a load's 255.4 ns (READ)
+  latency_ns: 95                # ns; fitted to a load's 255.4 ns (READ)
   write_wait_ns: 2000           # ns; assumed
   write_idle_ns: 10             # ns; assumed
   row_idle_ns: 100              # ns; assumed: a lone chase finds its row closed again (READ)

@@ -1,0 +1,1 @@
+check_tests += {'gpu/preset': files('test_preset.c')}
