@@ -3,5 +3,8 @@ preset_files = files(
   'rtx4090.yaml',
   'l40.yaml',
   'l40s.yaml',
+  'teach-bits.yaml',
+  'teach-prime.yaml',
+  'teach-xor.yaml',
 )
 install_data(preset_files, install_dir: get_option('datadir') / 'adamem' / 'configs')

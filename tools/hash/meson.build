@@ -1,0 +1,34 @@
+# The core needs only the C library's memory and string functions, snprintf and include/adamem, so
+# the playground compiles it to WebAssembly.
+hash_core_sources = files(
+  'core/gf2.c',
+  'core/lab.c',
+  'core/mystery.c',
+  'core/recover.c',
+  'core/session.c',
+  'core/stride.c',
+  'core/text.c',
+  'core/timing.c',
+)
+hash_include = include_directories('.')
+hash_core = static_library(
+  'hash_core', hash_core_sources, 'lines.c',
+  include_directories: public_include,
+)
+
+adamem_hash = executable(
+  'adamem_hash',
+  files(
+    'check.c',
+    'command.c',
+    'compare.c',
+    'course.c',
+    'discover.c',
+    'evict.c',
+    'main.c',
+    'where.c',
+  ),
+  link_with: hash_core,
+  dependencies: tools_common_dep,
+  install: true,
+)

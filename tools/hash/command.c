@@ -1,0 +1,152 @@
+#include "command.h"
+
+#include <adamem/config.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough for any real cache, and at most about a minute. */
+#define MAX_LOADS UINT64_C(400000000)
+
+int report_status(enum adamem_status status, const struct adamem_error *error)
+{
+    return status == ADAMEM_OK ? TOOL_DONE : tool_fail("%s", error->message);
+}
+
+int choose(const char *option, const char *value, const char *const *names, int *choice)
+{
+    char allowed[128] = "";
+    for (*choice = 0; names[*choice]; ++*choice) {
+        if (!value || strcmp(value, names[*choice]) == 0) {
+            return TOOL_DONE;
+        }
+        const size_t used = strlen(allowed);
+        (void)snprintf(allowed + used, sizeof allowed - used, "%s%s",
+                       used == 0 ? "" : (names[*choice + 1] ? ", " : " or "), names[*choice]);
+    }
+    *choice = 0;
+    return tool_usage("%s takes %s, not '%s'", option, allowed, value);
+}
+
+int parse_address(const char *text, uint64_t *address)
+{
+    struct adamem_error error;
+    size_t count;
+    if (text_to_numbers(text, address, 1, &count, &error) != ADAMEM_OK || count != 1) {
+        return tool_fail("'%s' is not a 64-bit address: write it in decimal, or in hex after 0x",
+                         text);
+    }
+    return TOOL_DONE;
+}
+
+int optional_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                    uint64_t *value)
+{
+    return text ? tool_option_u64(option, text, least, most, value) : TOOL_DONE;
+}
+
+json_t *report_start(const struct adamem_config *config)
+{
+    json_t *report = tool_need(json_object());
+    tool_json_set(report, "schema", json_integer(JSON_SCHEMA));
+    if (config) {
+        tool_json_set(report, "config", tool_json_string(adamem_config_name(config)));
+    }
+    return report;
+}
+
+void report_finish(json_t *report)
+{
+    tool_json_print(stdout, report);
+    json_decref(report);
+}
+
+json_t *json_addresses(const uint64_t *addresses, size_t count)
+{
+    json_t *list = tool_need(json_array());
+    for (size_t i = 0; i < count; i++) {
+        tool_json_append(list, tool_json_address(addresses[i]));
+    }
+    return list;
+}
+
+const char *size_text(uint64_t bytes, char text[32])
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    for (; bytes != 0 && bytes % 1024 == 0; bytes /= 1024) {
+        unit++;
+    }
+    (void)snprintf(text, 32, "%" PRIu64 " %s", bytes, units[unit]);
+    return text;
+}
+
+void print_mask_bits(uint64_t mask)
+{
+    printf("%s", mask ? "" : "0");
+    for (; mask; mask &= mask - 1) {
+        printf("b%" PRIu32 "%s", gf2_log2(mask & (0 - mask)), mask & (mask - 1) ? "^" : "");
+    }
+}
+
+void print_masks(const struct masks *masks)
+{
+    for (uint32_t i = 0; i < masks->count; i++) {
+        printf("  %2" PRIu32 "  0x%-10" PRIx64 "  ", i, masks->items[i]);
+        print_mask_bits(masks->items[i]);
+        printf("\n");
+    }
+}
+
+static void narrate(void *listener, const char *step)
+{
+    if (listener) {
+        tool_json_append(listener, tool_json_string(step));
+    } else {
+        printf("%s\n", step);
+    }
+}
+
+static uint64_t time_gpu_load(void *context, uint64_t address)
+{
+    struct rig *rig = context;
+    const struct adamem_access access = {
+        .size = sizeof access, .entry = rig->entry, .bytes = 1, .address = address};
+    struct adamem_response response = {.size = sizeof response};
+    if (adamem_gpu_touch(rig->gpu, &access, &response, &rig->error) != ADAMEM_OK) {
+        rig->watch.max_loads = 0;
+        return 0;
+    }
+    return response.time_ps - adamem_gpu_now_ps(rig->gpu);
+}
+
+void rig_start(struct rig *rig, bool json, uint32_t address_bits)
+{
+    *rig = (struct rig){.steps = json ? tool_need(json_array()) : NULL};
+    rig->watch = (struct stopwatch){.narrate = narrate,
+                                    .listener = rig->steps,
+                                    .address_bits = address_bits,
+                                    .max_loads = MAX_LOADS};
+}
+
+int rig_attach_gpu(struct rig *rig, const struct adamem_config *config, enum adamem_entry entry)
+{
+    rig->entry = entry;
+    rig->watch.load = time_gpu_load;
+    rig->watch.cache = rig;
+    rig->watch.unit = "ps";
+    return report_status(adamem_gpu_create(config, &rig->gpu, &rig->error), &rig->error);
+}
+
+int rig_status(const struct rig *rig, enum adamem_status status, const struct adamem_error *error)
+{
+    return rig->error.status != ADAMEM_OK ? report_status(rig->error.status, &rig->error)
+                                          : report_status(status, error);
+}
+
+void rig_stop(struct rig *rig)
+{
+    adamem_gpu_destroy(rig->gpu);
+    json_decref(rig->steps);
+}

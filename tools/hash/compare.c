@@ -1,0 +1,352 @@
+/* adamem_hash stride: the same walks under several index functions. */
+#include "command.h"
+
+#include <adamem/config.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/stride.h"
+
+enum { MAX_STRIDES = 4096, MAX_ACCESSES = 1 << 24, DEFAULT_DOUBLINGS = 13 };
+enum function { BITS, XOR, PRIME, MIX, CONFIG, MASKS, FUNCTIONS };
+
+static const char *const function_names[] = {"bits",   "xor",   "prime", "mix",
+                                             "config", "masks", NULL};
+static const char *const level_names[] = {"l1", "slice", "l2-set", "bank", NULL};
+
+static const struct level_info {
+    const char *hash_key, *masks_key;
+    const char *count_keys[3]; /* whose product the function picks from */
+    const char *grain_key;     /* the bytes that stay together; NULL where masks take a number */
+    const char *units, *worst, *misses;
+    enum level scale; /* by default a walk has `accesses_per_unit` for each unit of this level */
+    uint32_t accesses_per_unit;
+} levels[] = {{"l1.hash",
+               "l1.masks",
+               {"l1.sets"},
+               "memory.line_bytes",
+               "sets",
+               "lines in the fullest",
+               "misses of a second walk",
+               LEVEL_L1,
+               2},
+              {"l2.slice_hash",
+               "l2.slice_masks",
+               {"l2.slices"},
+               "memory.line_bytes",
+               "slices",
+               "lines in the fullest",
+               "L2 misses of a second walk",
+               LEVEL_L2_SET,
+               1},
+              {"l2.set_hash",
+               "l2.set_masks",
+               {"l2.sets"},
+               NULL,
+               "sets",
+               "lines in the fullest",
+               "misses of a second walk",
+               LEVEL_L2_SET,
+               1},
+              {"dram.bank_hash",
+               "dram.bank_masks",
+               {"dram.controllers", "dram.channels", "dram.banks"},
+               "dram.row_bytes",
+               "banks",
+               "rows opened in the busiest",
+               "loads that open a row",
+               LEVEL_BANK,
+               8}};
+
+struct comparison {
+    const struct adamem_config *config;
+    enum level level;
+    struct walk walk;
+    uint64_t strides[MAX_STRIDES];
+    size_t stride_count;
+    struct contender {
+        enum function function;
+        struct adamem_config *config;
+        struct spread spreads[MAX_STRIDES];
+    } contenders[FUNCTIONS];
+    size_t contender_count;
+};
+
+/* Cuts the text at a separator, and returns what follows, or NULL if there is none. */
+static char *split(char *text, const char *separator)
+{
+    char *found = strstr(text, separator);
+    if (found) {
+        *found = '\0';
+    }
+    return found ? found + strlen(separator) : NULL;
+}
+
+static int add_strides(struct comparison *comparison, char *range)
+{
+    char *last_text = split(range, "..");
+    const char *step_text = last_text ? split(last_text, "+") : NULL;
+    uint64_t stride, last, step = 0;
+    if (!tool_parse_bytes(range, &stride) ||
+        !tool_parse_bytes(last_text ? last_text : range, &last) ||
+        (step_text && !(tool_parse_bytes(step_text, &step) && step > 0)) || stride == 0 ||
+        last < stride) {
+        return tool_usage("--strides takes sizes above 0 and rising ranges, as in 4224,128..1M or "
+                          "4K..5K+128");
+    }
+    while (comparison->stride_count < MAX_STRIDES) {
+        comparison->strides[comparison->stride_count++] = stride;
+        if (last - stride < (step ? step : stride)) {
+            return TOOL_DONE;
+        }
+        stride += step ? step : stride;
+    }
+    return tool_usage("--strides may name at most %d strides", MAX_STRIDES);
+}
+
+static int set_key(struct adamem_config *config, const char *key, char *owned_value)
+{
+    struct adamem_error error;
+    const enum adamem_status status = adamem_config_set(config, key, owned_value, &error);
+    free(owned_value);
+    return report_status(status, &error);
+}
+
+/*
+ * XOR can pick only among a power of two, so each count is rounded down to one. The user's masks
+ * (or NULL for the textbook fold) then decide the last count.
+ */
+static int use_masks(struct adamem_config *config, const struct level_info *level,
+                     const struct masks *users)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < TOOL_COUNT(level->count_keys) && level->count_keys[i]; i++) {
+        const bool is_last = i + 1 == TOOL_COUNT(level->count_keys) || !level->count_keys[i + 1];
+        uint32_t own = gf2_log2(config_count(config, level->count_keys[i]));
+        own = users && is_last && users->count >= bits ? users->count - bits : own;
+        bits += own;
+        if (set_key(config, level->count_keys[i], tool_format("%" PRIu32, UINT32_C(1) << own))) {
+            return TOOL_FAILED;
+        }
+    }
+    if (bits > ADAMEM_MAX_MASKS) {
+        return tool_fail("an XOR hash has at most %d masks", ADAMEM_MAX_MASKS);
+    }
+    const uint32_t shift = level->grain_key ? gf2_log2(config_count(config, level->grain_key)) : 0;
+    const struct masks masks = users ? *users : gf2_fold(bits, shift);
+    char list[ADAMEM_MAX_MASKS * sizeof ", 0x1234567812345678"] = "";
+    for (size_t i = 0, used = 0; i < masks.count; i++) {
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s0x%" PRIx64, i ? ", " : "",
+                                 masks.items[i]);
+    }
+    return set_key(config, level->masks_key, tool_format("[%s]", list));
+}
+
+struct refusal {
+    const char *key;
+    int status;
+};
+
+/* A column named after an XOR must not show the generic hash that replaced it. */
+static void refuse_fallback(void *context, const char *kind, const char *message)
+{
+    struct refusal *refusal = context;
+    const char *reason = strstr(message, refusal->key);
+    if (reason && strcmp(kind, "generic-hash") == 0) {
+        refusal->status = tool_fail("%.*s", (int)strcspn(reason, ";"), reason);
+    }
+}
+
+static int configure(struct adamem_config *config, const struct level_info *level,
+                     enum function function, const char *masks_text)
+{
+    struct adamem_error error;
+    struct masks masks;
+    if (function == MASKS && !masks_text) {
+        return tool_usage("--hash masks needs --masks");
+    }
+    if (function == MASKS && gf2_parse(masks_text, &masks, &error) != ADAMEM_OK) {
+        return tool_fail("--masks: %s", error.message);
+    }
+    if ((function == XOR || function == MASKS) &&
+        use_masks(config, level, function == MASKS ? &masks : NULL) != TOOL_DONE) {
+        return TOOL_FAILED;
+    }
+    struct refusal refusal = {
+        level->hash_key,
+        set_key(config, level->hash_key,
+                tool_format("%s", function_names[function == MASKS ? XOR : function]))};
+    const enum adamem_status status =
+        adamem_config_validate(config, refuse_fallback, &refusal, &error);
+    return refusal.status != TOOL_DONE ? refusal.status : report_status(status, &error);
+}
+
+static int add_contender(struct comparison *comparison, const char *name, const char *masks)
+{
+    struct adamem_error error;
+    int function;
+    if (choose("--hash", name, function_names, &function) != TOOL_DONE) {
+        return TOOL_USAGE;
+    }
+    for (size_t i = 0; i < comparison->contender_count; i++) {
+        if ((int)comparison->contenders[i].function == function) {
+            return TOOL_DONE;
+        }
+    }
+    struct contender *contender = &comparison->contenders[comparison->contender_count++];
+    contender->function = (enum function)function;
+    const int status =
+        report_status(adamem_config_copy(comparison->config, &contender->config, &error), &error);
+    return status != TOOL_DONE || function == CONFIG
+               ? status
+               : configure(contender->config, &levels[comparison->level], contender->function,
+                           masks);
+}
+
+static int read_lists(struct comparison *comparison, const struct command_line *line)
+{
+    const uint64_t line_bytes = config_count(comparison->config, "memory.line_bytes");
+    char *strides = line->strides ? tool_format("%s", line->strides)
+                                  : tool_format("%" PRIu64 "..%" PRIu64, line_bytes,
+                                                line_bytes << DEFAULT_DOUBLINGS);
+    char *names = tool_format("%s%s", line->hash ? line->hash : "bits,xor,prime,mix,config",
+                              line->masks ? ",masks" : "");
+    int status = TOOL_DONE;
+    for (char *item = strides, *rest; item && status == TOOL_DONE; item = rest) {
+        rest = split(item, ",");
+        status = add_strides(comparison, item);
+    }
+    for (char *item = names, *rest; item && status == TOOL_DONE; item = rest) {
+        rest = split(item, ",");
+        status = add_contender(comparison, item, line->masks);
+    }
+    free(strides);
+    free(names);
+    return status;
+}
+
+static int read_options(struct comparison *comparison, const struct command_line *line)
+{
+    int level;
+    if (choose("--level", line->level, level_names, &level) != TOOL_DONE) {
+        return TOOL_USAGE;
+    }
+    uint64_t count =
+        levels[level].accesses_per_unit * stride_units(comparison->config, levels[level].scale);
+    if (optional_number("--count", line->count, 1, MAX_ACCESSES, &count) != TOOL_DONE ||
+        optional_number("--base", line->base, 0, UINT64_MAX, &comparison->walk.base) != TOOL_DONE) {
+        return TOOL_USAGE;
+    }
+    comparison->level = (enum level)level;
+    comparison->walk.accesses = count < MAX_ACCESSES ? (uint32_t)count : MAX_ACCESSES;
+    return read_lists(comparison, line);
+}
+
+static int measure(struct comparison *comparison)
+{
+    struct walk walk = comparison->walk;
+    for (size_t row = 0; row < comparison->stride_count; row++) {
+        walk.stride_bytes = comparison->strides[row];
+        if (walk.accesses - 1 > (UINT64_MAX - walk.base) / walk.stride_bytes) {
+            return tool_fail("a walk with a stride of %" PRIu64 " bytes runs past the last address",
+                             walk.stride_bytes);
+        }
+        for (size_t i = 0; i < comparison->contender_count; i++) {
+            struct contender *contender = &comparison->contenders[i];
+            struct adamem_error error;
+            if (stride_in_gpu(contender->config, comparison->level, &walk, &contender->spreads[row],
+                              &error) != ADAMEM_OK) {
+                return tool_fail("%s", error.message);
+            }
+        }
+    }
+    return TOOL_DONE;
+}
+
+static void print_json(const struct comparison *comparison)
+{
+    json_t *report = report_start(comparison->config);
+    json_t *results = tool_need(json_array());
+    tool_json_set(report, "level", tool_json_string(level_names[comparison->level]));
+    tool_json_set(report, "base", tool_json_address(comparison->walk.base));
+    tool_json_set(report, "accesses", tool_json_count(comparison->walk.accesses));
+    for (size_t row = 0; row < comparison->stride_count; row++) {
+        for (size_t i = 0; i < comparison->contender_count; i++) {
+            const struct contender *contender = &comparison->contenders[i];
+            const struct spread *spread = &contender->spreads[row];
+            json_t *result = tool_need(json_object());
+            tool_json_set(result, "stride_bytes", tool_json_count(comparison->strides[row]));
+            tool_json_set(result, "hash", tool_json_string(function_names[contender->function]));
+            tool_json_set(result, "units", tool_json_count(spread->units));
+            tool_json_set(result, "used", tool_json_count(spread->used));
+            tool_json_set(result, "worst", tool_json_count(spread->worst));
+            tool_json_set(result, "misses", tool_json_count(spread->misses));
+            tool_json_set(result, "miss_rate",
+                          tool_json_real((double)spread->misses / comparison->walk.accesses));
+            tool_json_append(results, result);
+        }
+    }
+    tool_json_set(report, "results", results);
+    report_finish(report);
+}
+
+static void print_heading(const struct comparison *comparison)
+{
+    const struct level_info *level = &levels[comparison->level];
+    tool_print_text(stdout, adamem_config_name(comparison->config));
+    printf(", level %s: %" PRIu32 " loads from 0x%" PRIx64 ". 'config' is its own function.\n"
+           "used: %s reached; worst: %s; miss: %s.\n\n%9s",
+           level_names[comparison->level], comparison->walk.accesses, comparison->walk.base,
+           level->units, level->worst, level->misses, "");
+    for (size_t i = 0; i < comparison->contender_count; i++) {
+        const struct contender *contender = &comparison->contenders[i];
+        char *title = tool_format("%s of %" PRIu32, function_names[contender->function],
+                                  contender->spreads[0].units);
+        printf(" |%16s", title);
+        free(title);
+    }
+    printf("\n%9s", "stride");
+    for (size_t i = 0; i < comparison->contender_count; i++) {
+        printf(" | used worst miss");
+    }
+    printf("\n");
+}
+
+static void print_table(const struct comparison *comparison)
+{
+    print_heading(comparison);
+    for (size_t row = 0; row < comparison->stride_count; row++) {
+        char size[32];
+        printf("%9s", size_text(comparison->strides[row], size));
+        for (size_t i = 0; i < comparison->contender_count; i++) {
+            const struct spread *spread = &comparison->contenders[i].spreads[row];
+            /* Rounded up, so that 0% means no miss at all. */
+            const uint64_t percent =
+                (UINT64_C(100) * spread->misses + comparison->walk.accesses - 1) /
+                comparison->walk.accesses;
+            printf(" |%5" PRIu32 " %5" PRIu32 " %3" PRIu64 "%%", spread->used, spread->worst,
+                   percent);
+        }
+        printf("\n");
+    }
+}
+
+int command_stride(const struct command_line *line, const struct adamem_config *config)
+{
+    struct comparison *comparison = tool_allocate(1, sizeof *comparison);
+    comparison->config = config;
+    int status = read_options(comparison, line);
+    if (status == TOOL_DONE) {
+        status = measure(comparison);
+    }
+    if (status == TOOL_DONE) {
+        (line->json ? print_json : print_table)(comparison);
+    }
+    for (size_t i = 0; i < comparison->contender_count; i++) {
+        adamem_config_destroy(comparison->contenders[i].config);
+    }
+    free(comparison);
+    return status;
+}

@@ -1,0 +1,157 @@
+/* adamem_hash lab and serve: the checks behind the course in examples/course. */
+#include "command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/session.h"
+#include "lines.h"
+
+/* The value of an argument that is KEY=VALUE for this question, or NULL. */
+static const char *answer_in(const char *argument, uint64_t lab, size_t index)
+{
+    const struct lab_question *question = lab_question_at(index);
+    const size_t length = strlen(question->key);
+    const bool is_its = question->lab == lab && strncmp(argument, question->key, length) == 0;
+    return is_its && argument[length] == '=' ? argument + length + 1 : NULL;
+}
+
+static int check_keys(const struct command_line *line, uint64_t lab)
+{
+    for (int i = 1; i < line->argument_count; i++) {
+        size_t index = 0;
+        while (lab_question_at(index) && !answer_in(line->arguments[i], lab, index)) {
+            index++;
+        }
+        if (!lab_question_at(index)) {
+            return tool_usage("'%s' is not KEY=ANSWER for a question of lab %d", line->arguments[i],
+                              (int)lab);
+        }
+    }
+    return TOOL_DONE;
+}
+
+/* Shows a question, with its verdict if it was answered. `list` is NULL for a terminal. */
+static int show_question(const struct command_line *line, uint64_t lab, size_t index, json_t *list)
+{
+    const struct lab_question *question = lab_question_at(index);
+    const char *answer = NULL;
+    struct verdict verdict;
+    struct adamem_error error;
+    for (int i = 1; i < line->argument_count; i++) {
+        const char *found = answer_in(line->arguments[i], lab, index);
+        answer = found ? found : answer;
+    }
+    if (answer && lab_check(index, answer, &verdict, &error) != ADAMEM_OK) {
+        return tool_fail("%s", error.message);
+    }
+    if (list) {
+        json_t *item = tool_need(json_object());
+        tool_json_set(item, "key", tool_json_string(question->key));
+        tool_json_set(item, "prompt", tool_json_string(question->prompt));
+        if (answer) {
+            tool_json_set(item, "passed", json_boolean(verdict.passed));
+            tool_json_set(item, "feedback", tool_json_string(verdict.feedback));
+        }
+        tool_json_append(list, item);
+    } else if (answer) {
+        printf("%s %s: %s\n", verdict.passed ? "pass" : "fail", question->key, verdict.feedback);
+    } else if (line->argument_count == 1) {
+        printf("%s: %s\n", question->key, question->prompt);
+    }
+    return TOOL_DONE;
+}
+
+int command_lab(const struct command_line *line, const struct adamem_config *config)
+{
+    uint64_t lab;
+    if (tool_option_u64("lab", line->arguments[0], 1, LAB_COUNT, &lab) || check_keys(line, lab)) {
+        return TOOL_USAGE;
+    }
+    json_t *list = line->json ? tool_need(json_array()) : NULL;
+    int status = TOOL_DONE;
+    size_t shown = 0;
+    for (size_t i = 0; lab_question_at(i) && status == TOOL_DONE; i++) {
+        if (lab_question_at(i)->lab == lab) {
+            status = show_question(line, lab, i, list);
+            shown++;
+        }
+    }
+    if (list && status == TOOL_DONE) {
+        json_t *report = report_start(config);
+        tool_json_set(report, "lab", tool_json_count(lab));
+        tool_json_set(report, "questions", json_incref(list));
+        report_finish(report);
+    } else if (shown == 0) {
+        printf("This lab asks only for a program.\n");
+    }
+    json_decref(list);
+    return status;
+}
+
+/* From a file or a pipe, as other users of the machine can read a command line. */
+static int read_seed(const char *path, struct lines *lines, uint64_t *seed)
+{
+    lines->stream = fopen(path, "rb");
+    if (!lines->stream) {
+        return tool_fail("%s: %s", path, strerror(errno));
+    }
+    const bool is_read = lines_next(lines) && tool_parse_u64(lines->text, seed);
+    (void)fclose(lines->stream);
+    memset(lines, 0, sizeof *lines);
+    return is_read ? TOOL_DONE : tool_fail("%s:1: expected a 64-bit seed", path);
+}
+
+static void converse(struct session *session, struct lines *lines)
+{
+    lines->stream = stdin;
+    while (!session->over) {
+        printf("%s\n", session->reply);
+        (void)fflush(stdout);
+        if (lines_next(lines)) {
+            session_hear(session, lines->text);
+        } else {
+            session_abort(session, lines->too_long ? "the program wrote too long a line"
+                                                   : "the program ended without an answer");
+        }
+    }
+    /* A program need not wait for its verdict, so the copy on standard error is what counts. */
+    (void)fprintf(stderr, "%s\n", session->reply);
+    if (!isatty(STDOUT_FILENO)) {
+        printf("%s\n", session->reply);
+    }
+    (void)fflush(stdout);
+    clearerr(stdout);
+}
+
+int command_serve(const struct command_line *line, const struct adamem_config *config)
+{
+    static const char *const tasks[] = {"evict", "recover", NULL};
+    struct adamem_error error;
+    uint64_t seed = 0;
+    int task;
+    (void)config;
+    if (!line->seed == !line->seed_file) {
+        return tool_usage("serve needs either --seed or --seed-file");
+    }
+    if (choose("serve", line->arguments[0], tasks, &task) ||
+        optional_number("--seed", line->seed, 0, UINT64_MAX, &seed)) {
+        return TOOL_USAGE;
+    }
+    struct session *session = tool_allocate(1, sizeof *session);
+    struct lines *lines = tool_allocate(1, sizeof *lines);
+    int status = line->seed_file ? read_seed(line->seed_file, lines, &seed) : TOOL_DONE;
+    if (status == TOOL_DONE) {
+        status =
+            report_status(session_open(session, (enum session_task)task, seed, &error), &error);
+    }
+    if (status == TOOL_DONE) {
+        converse(session, lines);
+        session_close(session);
+    }
+    free(lines);
+    free(session);
+    return status;
+}
