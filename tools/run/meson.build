@@ -11,5 +11,5 @@ adamem_run = executable(
   # Plugins call the library through the tool, so all of it is linked in and exported.
   link_whole: libadamem.get_static_lib(),
   export_dynamic: true,
-  build_by_default: false,
+  install: true,
 )
