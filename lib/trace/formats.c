@@ -2,6 +2,7 @@
 #include "trace/reader.h"
 
 extern const struct adm_format adm_accel_sim_format;
+extern const struct adm_format adm_kernel_format;
 extern const struct adm_format adm_nvbit_format;
 extern const struct adm_format adm_addresses_format;
 extern const struct adm_format adm_din_format;
@@ -11,6 +12,7 @@ extern const struct adm_format adm_ramulator_format;
 
 static const struct adm_format *const formats[] = {
     &adm_accel_sim_format,
+    &adm_kernel_format,
     &adm_nvbit_format,
     &adm_addresses_format,
     &adm_din_format,
