@@ -1,0 +1,113 @@
+adamem_probe(1)
+
+# NAME
+
+adamem_probe - compare the model with measurements from real Ada GPUs
+
+# SYNOPSIS
+
+*adamem_probe* [_options_] [_NAME_...]
+
+# DESCRIPTION
+
+Rebuilds published hardware experiments on the model, through its public
+interface alone. For each reading it prints the model's figure, the measured
+one, the error, the tolerance and the source. It needs no GPU and no data files.
+
+Each probe runs on the preset of the card that was measured, at the SM clock
+that the source recorded. Results do not depend on the number of threads.
+
+A _NAME_ is a group, a probe, or one point of a probe as _PROBE_/_POINT_. Probes
+and points may hold the shell's wildcards. Without a _NAME_ every probe runs,
+which takes about a minute of processor time. Means and knees are given only
+where all points of a probe ran.
+
+The groups are:
+
+*timing*
+	Latencies, shared loads, slice rates, DRAM rows, refresh, stores, fences.
+
+*caches*
+	Sectors, L1 and L2 sets, aliases, the TLB, and the cleaning of L2.
+
+*kernels*
+	Whole kernels on the RTX 4090, and their published counters.
+
+*curves*
+	Latency and bandwidth against size or occupancy, on the RTX 4090 and L40.
+
+# OPTIONS
+
+*--config* _NAME_|_FILE_
+	Run on this preset or YAML file instead. Without a _NAME_, only the probes
+	of the measured card that is nearest in its number of SMs run.
+
+*--set* _KEY_=_VALUE_
+	Override a key, also where a probe sets it. May be repeated.
+
+*--full*
+	Run the large kernels to their end. Otherwise their time is extrapolated
+	from their first part, and the table marks it with ~.
+
+*--json*
+	Print one JSON object instead of the table.
+
+*--list*
+	List the probes or, with a _NAME_, its points. Nothing runs.
+
+*-j*, *--jobs* _N_
+	Use _N_ threads. The default is one for each processor, up to 16.
+
+*-h*, *--help*
+	Print a summary of the options.
+
+*--version*
+	Print the version.
+
+# JSON
+
+The object has *schema* (1), *version*, *overrides*, *full*, *pass*, *sources*
+(the credit for each key) and *probes*. A probe has *name*, *meaning*, *card*,
+*config*, *x_meaning* and *readings*. A reading has these, each null where it
+does not apply:
+
+*name*, *unit*, *source*
+	What was read, and the key of who measured it.
+
+*model*, *measured*, *error_percent*
+	The two figures, and the first's error relative to the second.
+
+*tolerance_percent*, *tolerance_absolute*, *pass*
+	A reading with neither tolerance is only reported, and passes.
+
+*x*, *weight*
+	A curve's abscissa, and how many measured points this one stands for in the
+	mean error.
+
+*extrapolated*, *summary*
+	Whether *--full* would run more of it, and whether it is a mean or a knee.
+
+# EXIT STATUS
+
+*0*
+	Every reading is within its tolerance.
+
+*1*
+	One is not, a probe could not run, or the configuration is bad.
+
+*2*
+	Bad usage, or a _NAME_ that matches nothing.
+
+# EXAMPLES
+
+The primary reference's experiments:
+
+	adamem_probe timing caches
+
+What a faster memory does to the copies:
+
+	adamem_probe --set dram.data_rate_gbps=21 'kernel-times/copy-\*'
+
+# SEE ALSO
+
+*adamem_run*(1), and docs/accuracy.md for the methods and the results.

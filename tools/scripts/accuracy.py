@@ -1,0 +1,205 @@
+#!/usr/bin/env python3
+"""Runs adamem_probe and rewrites the tables and plots of docs/accuracy.md. Needs matplotlib."""
+import argparse
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import matplotlib  # type: ignore[import]
+from matplotlib.figure import Figure  # type: ignore[import]
+from matplotlib.ticker import FuncFormatter, NullFormatter  # type: ignore[import]
+
+Json = dict[str, Any]
+
+ROOT = Path(__file__).resolve().parents[2]
+MEASURED = "#444444"
+MODEL = "#d55e00"
+KERNELS = "kernel-times"
+# Each image, and the curves that are its panels.
+PLOTS = {
+    "latency": ["rtx4090-latency", "l40-latency"],
+    "bandwidth": ["l40-cache-bw", "l40-l2-bw"],
+    "stream": ["l40-stream-init", "l40-stream-read", "l40-stream-scale"],
+}
+CURVES = [name for names in PLOTS.values() for name in names]
+
+
+def figure_text(value: float | None, unit: str = "") -> str:
+    if value is None:
+        return "none"
+    digits = f"{value:.0f}" if abs(value) >= 1000 else f"{round(value, 3) + 0:.4g}"
+    return f"{digits} {unit}".strip()
+
+
+def error_text(reading: Json) -> str:
+    error = reading["error_percent"]
+    text = "" if error is None else f"{round(error, 1) + 0:+.1f} %"
+    return text if reading["pass"] else f"**{text} outside**"
+
+
+def tolerance_text(reading: Json) -> str:
+    if reading["tolerance_percent"] is not None:
+        return f"{reading['tolerance_percent']:g} %"
+    limit = reading["tolerance_absolute"]
+    if limit is None:
+        return "none"
+    return f"±{limit:g}" if limit else "exact"
+
+
+def table(heads: list[str], rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(row) + " |" for row in [heads, ["---"] * len(heads), *rows])
+
+
+def comparison(reading: Json) -> list[str]:
+    unit = reading["unit"]
+    return [figure_text(reading["model"], unit), figure_text(reading["measured"], unit),
+            error_text(reading), tolerance_text(reading), reading["source"]]
+
+
+COMPARISON = ["Model", "Measured", "Error", "Tolerance", "Source"]
+
+
+def points(probe: Json) -> list[Json]:
+    return [reading for reading in probe["readings"] if not reading["summary"]]
+
+
+def summary(probe: Json, name: str) -> Json | None:
+    return next((r for r in probe["readings"] if r["summary"] and r["name"] == name), None)
+
+
+def summary_table(probes: dict[str, Json]) -> str:
+    rows = []
+    for name in [KERNELS, *CURVES]:
+        errors = [abs(reading["error_percent"]) for reading in points(probes[name])]
+        mean = summary(probes[name], "mean error")
+        assert mean
+        verdict = "" if mean["pass"] else " **outside**"
+        rows.append([f"`{name}`", probes[name]["meaning"], str(len(errors)),
+                     f"{mean['model']:.1f} %{verdict}", f"{mean['tolerance_absolute']:g} %",
+                     f"{sum(errors) / len(errors):.1f} %", f"{max(errors):.1f} %"])
+    return table(["Probe", "Experiment", "Points", "Mean error", "Tolerance", "Unweighted",
+                  "Worst point"], rows)
+
+
+def kernel_table(probe: Json) -> str:
+    rows = [[f"`{r['name']}`" + (" (extrapolated)" if r["extrapolated"] else ""), *comparison(r)]
+            for r in points(probe)]
+    return table(["Kernel", *COMPARISON], rows)
+
+
+def knee_table(probes: dict[str, Json]) -> str:
+    rows = []
+    for knee in ("L1 knee", "L2 knee"):
+        for name in CURVES:
+            if reading := summary(probes[name], knee):
+                rows.append([knee, f"`{name}`", *comparison(reading)])
+    return table(["Knee", "Probe", *COMPARISON], rows)
+
+
+def reading_table(probes: dict[str, Json]) -> str:
+    rows = []
+    for name, probe in probes.items():
+        if name not in (KERNELS, *CURVES):
+            for index, reading in enumerate(probe["readings"]):
+                title = "" if index else f"`{name}`: {probe['meaning']}"
+                rows.append([title, reading["name"], *comparison(reading)])
+    return table(["Probe", "Reading", *COMPARISON], rows)
+
+
+def size_label(kib: float, _position: int) -> str:
+    for unit, scale in (("GiB", 1 << 20), ("MiB", 1 << 10)):
+        if kib >= scale:
+            return f"{kib / scale:g} {unit}"
+    return f"{kib:g} KiB"
+
+
+def draw_curve(axes: Any, probe: Json) -> None:
+    readings = points(probe)
+    x = [reading["x"] for reading in readings]
+    axes.plot(x, [r["measured"] for r in readings], "o", color=MEASURED, markersize=4,
+              markerfacecolor="none", label=f"measured ({readings[0]['source']})")
+    axes.plot(x, [r["model"] for r in readings], ".-", color=MODEL, markersize=3, label="model")
+    axes.set_xscale("log", base=2)
+    sizes = probe["x_meaning"].endswith(", KiB")
+    axes.xaxis.set_major_formatter(FuncFormatter(size_label) if sizes else "{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set(title=probe["name"], xlabel=probe["x_meaning"].removesuffix(", KiB"),
+             ylabel=readings[0]["unit"], ylim=(0, None))
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
+
+
+def draw_kernels(axes: Any, probe: Json) -> None:
+    readings = points(probe)
+    bars = axes.barh([r["name"] for r in readings], [r["error_percent"] for r in readings],
+                     color=MODEL)
+    axes.bar_label(bars, fmt="%+.1f", padding=3)
+    axes.axvline(0, color=MEASURED, linewidth=0.8)
+    axes.invert_yaxis()
+    reach = max(20, *(1.15 * abs(r["error_percent"]) for r in readings))
+    axes.set(xlabel="error of the model's time, % (positive: slower than the RTX 4090)",
+             xlim=(-reach, reach))
+    axes.grid(axis="x", alpha=0.25)
+
+
+def draw_plots(probes: dict[str, Json], folder: Path) -> None:
+    # Text stays text and nothing is dated or salted, so equal results give equal, small files.
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "adamem", "font.size": 9})
+    folder.mkdir(exist_ok=True)
+    for image, names in {**PLOTS, "kernels": [KERNELS]}.items():
+        draw, height = (draw_kernels, 4.2) if names == [KERNELS] else (draw_curve, 3.2)
+        figure = Figure(figsize=(9, height), layout="constrained")
+        for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names):
+            draw(axes, probes[name])
+        figure.savefig(folder / f"accuracy-{image}.svg", metadata={"Date": None, "Creator": None})
+
+
+def fill(page: str, parts: dict[str, str]) -> str:
+    """Replaces what stands between <!-- begin NAME --> and <!-- end NAME -->."""
+    for name, text in parts.items():
+        found = re.search(f"<!-- begin {name} -->\n(.*?)<!-- end {name} -->", page, re.DOTALL)
+        if not found:
+            raise ValueError(f"the page has no markers for '{name}'")
+        page = page[:found.start(1)] + text + "\n" + page[found.end(1):]
+    return page
+
+
+def publish(report: Json, page: Path) -> None:
+    probes = {probe["name"]: probe for probe in report["probes"]}
+    for name in [KERNELS, *CURVES]:
+        if name not in probes or not summary(probes[name], "mean error"):
+            raise ValueError(f"the results lack points of {name}")
+    text = fill(page.read_text(encoding="utf-8"), {
+        "summary": summary_table(probes),
+        "kernels": kernel_table(probes[KERNELS]),
+        "knees": knee_table(probes),
+        "readings": reading_table(probes),
+        "sources": table(["Key", "Source"], [list(pair) for pair in report["sources"].items()]),
+    })
+    draw_plots(probes, page.parent / "images")
+    page.write_text(text, encoding="utf-8")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--probe", type=Path, default=ROOT / "build/tools/probe/adamem_probe")
+    parser.add_argument("--results", type=Path, help="use this output of adamem_probe --json")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/accuracy.md")
+    options = parser.parse_args()
+    try:
+        # A reading outside its tolerance makes the tool exit with 1, and is published all the same.
+        output = options.results.read_bytes() if options.results else subprocess.run(
+            [options.probe, "--full", "--json"], stdout=subprocess.PIPE, check=False).stdout
+        report = json.loads(output)
+        publish(report, options.page)
+    except (OSError, ValueError, KeyError) as error:
+        print(f"accuracy.py: {error}", file=sys.stderr)
+        return 1
+    return 0 if report["pass"] else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
