@@ -1,5 +1,5 @@
 loader_sources += files(
-  'arena.c',
+  'pile.c',
   'assemble.c',
   'compiler.c',
   'description.c',

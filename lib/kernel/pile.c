@@ -1,4 +1,4 @@
-#include "kernel/arena.h"
+#include "kernel/pile.h"
 
 #include "base/bits.h"
 
@@ -6,17 +6,17 @@
 
 #define CHUNK_BYTES 65536
 
-struct adm_arena_chunk {
-    struct adm_arena_chunk *next;
+struct adm_pile_chunk {
+    struct adm_pile_chunk *next;
     uint64_t words[];
 };
 
-void *adm_arena_take(struct adm_arena *arena, size_t bytes)
+void *adm_pile_take(struct adm_pile *arena, size_t bytes)
 {
     bytes = adm_divide_up(bytes, sizeof(uint64_t)) * sizeof(uint64_t);
     if (!arena->chunks || bytes > arena->left_bytes) {
         size_t capacity = adm_max(bytes, CHUNK_BYTES);
-        struct adm_arena_chunk *chunk = calloc(1, sizeof *chunk + capacity);
+        struct adm_pile_chunk *chunk = calloc(1, sizeof *chunk + capacity);
         if (!chunk) {
             return NULL;
         }
@@ -28,10 +28,10 @@ void *adm_arena_take(struct adm_arena *arena, size_t bytes)
     return arena->chunks->words + arena->left_bytes / sizeof(uint64_t);
 }
 
-void adm_arena_clear(struct adm_arena *arena)
+void adm_pile_clear(struct adm_pile *arena)
 {
     while (arena->chunks) {
-        struct adm_arena_chunk *next = arena->chunks->next;
+        struct adm_pile_chunk *next = arena->chunks->next;
         free(arena->chunks);
         arena->chunks = next;
     }
