@@ -12,6 +12,7 @@ test_dep = declare_dependency(
   compile_args: cc.get_supported_arguments('-Wno-gnu-zero-variadic-macro-arguments'),
 )
 
+subdir('support')
 subdir('base')
 subdir('address')
 subdir('sm')

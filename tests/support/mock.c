@@ -22,13 +22,15 @@ void memory_answer(struct mock_memory *memory, size_t count)
 static bool memory_send(void *context, struct adamem_request *request)
 {
     struct mock_memory *memory = context;
-    ck_assert_msg(memory->waiting == NULL, "a request came before its sender was woken");
+    for (size_t i = 0; i < memory->waiting_count; i++) {
+        ck_assert_msg(memory->waiting[i] != request->reply, "a sender did not wait to be woken");
+    }
     ck_assert_uint_lt(memory->count, MOCK_CAPACITY);
     memory->seen[memory->count] = *request;
     memory->seen[memory->count].time_ps = no_earlier_than_now(request->time_ps);
     memory->lent[memory->count++] = request;
     if (memory->refuses) {
-        memory->waiting = request->reply;
+        memory->waiting[memory->waiting_count++] = request->reply;
         return false;
     }
     if (!memory->holds) {
@@ -56,12 +58,11 @@ void memory_init(struct mock_memory *memory, uint64_t latency_ps)
 
 void memory_open(struct mock_memory *memory)
 {
-    const struct adamem_port *waiting = memory->waiting;
     memory->refuses = false;
     memory->holds = false;
-    memory->waiting = NULL;
     memory_answer(memory, memory->count - memory->answered);
-    if (waiting != NULL) {
+    while (memory->waiting_count > 0) {
+        const struct adamem_port *waiting = memory->waiting[--memory->waiting_count];
         waiting->wake(waiting->context);
     }
 }
@@ -151,4 +152,11 @@ uint64_t sender_span_ps(const struct mock_sender *sender, size_t first)
 {
     ck_assert_uint_eq(sender->answered, sender->count);
     return sender->answer_ps[sender->count - 1] - sender->answer_ps[first];
+}
+
+enum adamem_status mock_client(const struct adamem_port *port, struct adamem_lsu *lsu,
+                               double clock_mhz, uint32_t entries, struct adamem_client **client)
+{
+    struct adamem_client_desc desc = {sizeof desc, entries, clock_mhz, LINE, SECTOR, port, lsu};
+    return adamem_client_create(&desc, rig.clock, client, &rig.error);
 }

@@ -4,11 +4,11 @@
 
 #include "support/rig.h"
 
-#include <adamem/port.h>
+#include <adamem/client.h>
 
 enum { MOCK_CAPACITY = 256, LINE = 128, SECTOR = 32, ALL_SECTORS = 0xf };
 
-/* A memory of fixed latency. It fails the test if it is sent more after refusing. */
+/* A memory of fixed latency. It fails the test if a sender that it has refused sends more. */
 struct mock_memory {
     struct adamem_port port;
     uint64_t latency_ps;
@@ -19,7 +19,8 @@ struct mock_memory {
     size_t touches;
     struct adamem_request seen[MOCK_CAPACITY]; /* copies, with their times of arrival */
     struct adamem_request *lent[MOCK_CAPACITY];
-    const struct adamem_port *waiting;
+    const struct adamem_port *waiting[MOCK_CAPACITY]; /* the senders that it has refused */
+    size_t waiting_count;
 };
 
 void memory_init(struct mock_memory *memory, uint64_t latency_ps);
@@ -51,5 +52,9 @@ size_t sender_store(struct mock_sender *sender, uint64_t address, unsigned secto
 uint64_t sender_time_ps(struct mock_sender *sender, struct adamem_request request);
 /* The time from the answer to request `first` to the answer to the last. */
 uint64_t sender_span_ps(const struct mock_sender *sender, size_t first);
+
+/* A client of a port or, where that is NULL, of a load/store unit. */
+enum adamem_status mock_client(const struct adamem_port *port, struct adamem_lsu *lsu,
+                               double clock_mhz, uint32_t entries, struct adamem_client **client);
 
 #endif

@@ -93,6 +93,20 @@ struct adamem_config *make_config(const char *settings)
     return config;
 }
 
+double get_number(const struct adamem_config *config, const char *key)
+{
+    double value = 0;
+    must(adamem_config_number(config, key, &value));
+    return value;
+}
+
+void set_number(struct adamem_config *config, const char *key, double value)
+{
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.15g", value);
+    must(adamem_config_set(config, key, text, &rig.error));
+}
+
 void rig_open(void)
 {
     struct adamem_config *config = make_config("");

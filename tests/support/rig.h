@@ -50,6 +50,8 @@ void rig_advance(uint64_t time_ps);
 void must(enum adamem_status status);
 /* The default preset with "key=value key=value ..." applied. */
 struct adamem_config *make_config(const char *settings);
+double get_number(const struct adamem_config *config, const char *key);
+void set_number(struct adamem_config *config, const char *key, double value);
 
 /* A seeded generator: the next number from `least` to `most`, and true once in `times`. */
 uint64_t draw(uint64_t *state, uint64_t least, uint64_t most);

@@ -1,0 +1,370 @@
+/* What must hold for any workload on any GPU. The loop index seeds both. */
+#include "random_workload.h"
+#include "support/rig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SEEDS = 150, HOST_ACCESSES = 300, MAX_COUNTERS = 128 };
+
+/* A key's range, by its name or else by its unit, so that a new key is varied too. */
+static const struct {
+    const char *name_or_unit;
+    uint64_t least;
+    uint64_t most;
+} ranges[] = {
+    {"gpu.seed", 0, 1000},
+    {"sm.count", 1, 5},
+    {"sm.sub_partitions", 1, 5},
+    {"sm.warp_slots", 1, 7},
+    {"sm.max_blocks", 1, 5},
+    {"sm.register_banks", 1, 3},
+    {"shared_memory.banks", 1, 33},
+    {"l1.sets", 1, 9},
+    {"l1.ways", 1, 5},
+    {"tlb.entries", 1, 17},
+    {"crossbar.groups", 1, 3},
+    {"l2.sets", 1, 9},
+    {"l2.ways", 1, 9},
+    {"l2.fills_per_write_back", 0, 3},
+    {"l2.dirty_limit", 0, 4},
+    {"dram.controllers", 1, 3},
+    {"l2.slices", 1, 7},
+    {"dram.channels", 1, 3},
+    {"dram.banks", 1, 7},
+    {"dram.bank_groups", 1, 3},
+    {"dram.data_rate_gbps", 1, 30},
+    {"dram.refi_ns", 500, 3000},
+    {"blocks/ns", 1, 3},
+    {"MHz", 300, 3000},
+    {"cycles", 1, 40},
+    {"ns", 0, 40},
+    {"bytes/cycle", 1, 130},
+    {"requests/cycle", 1, 3},
+    {"requests", 1, 9},
+    {"accesses", 1, 9},
+    {"lines", 1, 9},
+};
+
+static const struct {
+    const char *key;
+    const char *words[4];
+} choices[] = {
+    {"memory.sector_bytes", {"32", "32", "16", "64"}},
+    {"memory.line_bytes", {"128", "128", "128", "64"}},
+    {"l1.policy", {"lru", "fifo", "random", "three-level"}},
+    {"l2.policy", {"lru", "fifo", "random", "three-level"}},
+    {"l1.carveout", {"sets", "ways", "none", "none"}},
+    {"l1.hash", {"bits", "prime", "mix", "xor"}},
+    {"pages.placement", {"modulo", "modulo", "random", "random"}},
+    {"dram.scheduler", {"open-row", "open-row", "open-row", "fcfs"}},
+};
+
+static void vary(struct adamem_config *config, const struct adamem_key_info *key, uint64_t *state)
+{
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        const char *match = ranges[i].name_or_unit;
+        if (strcmp(match, key->name) == 0 || strcmp(match, key->unit) == 0) {
+            uint64_t most = one_in(state, 4) ? ranges[i].least : ranges[i].most;
+            set_number(config, key->name, (double)draw(state, ranges[i].least, most));
+            return;
+        }
+    }
+}
+
+static struct adamem_config *random_config(uint64_t seed)
+{
+    struct adamem_config *config = make_config("");
+    uint64_t state = seed;
+    /* One seed in ten keeps the real card. Others draw until the keys agree with each other. */
+    for (bool valid = seed % 10 == 0; !valid;) {
+        const struct adamem_key_info *key = NULL;
+        for (size_t i = 0; (key = adamem_key_info_at(i)) != NULL; i++) {
+            vary(config, key, &state);
+        }
+        for (size_t i = 0; i < COUNT_OF(choices); i++) {
+            const char *word = choices[i].words[draw(&state, 0, 3)];
+            must(adamem_config_set(config, choices[i].key, word, &rig.error));
+        }
+        valid = adamem_config_validate(config, NULL, NULL, NULL) == ADAMEM_OK;
+    }
+    return config;
+}
+
+struct outcome {
+    uint64_t time_ps;
+    uint64_t latency_digest;
+    uint64_t reported[MAX_COUNTERS]; /* summed over the kernels' results */
+    uint64_t settled[MAX_COUNTERS];  /* once the last write-back is done */
+};
+
+static struct adamem_config *config;
+static struct adamem_gpu *gpu;
+static struct random_workload workload;
+
+static uint64_t setting(const char *key)
+{
+    return (uint64_t)get_number(config, key);
+}
+
+static uint64_t count(const char *name)
+{
+    uint64_t value = adamem_gpu_counter(gpu, name);
+    ck_assert_msg(value != ADAMEM_NO_COUNTER, "no counter %s", name);
+    return value;
+}
+
+static void make_gpu(int seed)
+{
+    config = random_config((uint64_t)seed);
+    must(adamem_gpu_create(config, &gpu, &rig.error));
+}
+
+static void tear_down(void)
+{
+    adamem_gpu_destroy(gpu);
+    adamem_config_destroy(config);
+    log_free(&rig.log);
+}
+
+static enum adamem_status add_result(void *context, const struct adamem_result *result)
+{
+    struct outcome *outcome = context;
+    outcome->time_ps += result->time_ps;
+    for (size_t i = 0; i < adamem_counter_count(); i++) {
+        outcome->reported[i] += result->counters[i];
+    }
+    for (size_t i = 0; i < result->latency_count; i++) {
+        outcome->latency_digest = outcome->latency_digest * 1000003 + result->latencies[i];
+    }
+    return ADAMEM_OK;
+}
+
+static void settle(struct outcome *outcome)
+{
+    while (adamem_gpu_next_event_ps(gpu) != ADAMEM_NEVER) {
+        must(adamem_gpu_advance(gpu, adamem_gpu_next_event_ps(gpu)));
+    }
+    for (size_t i = 0; i < adamem_counter_count(); i++) {
+        outcome->settled[i] = count(adamem_counter_info_at(i)->name);
+    }
+}
+
+static struct outcome run_kernels(int seed)
+{
+    uint64_t slots = setting("sm.sub_partitions") * setting("sm.warp_slots");
+    random_workload_init(&workload, (uint64_t)seed, slots < 9 ? (uint32_t)slots : 9,
+                         (uint32_t)setting("memory.sector_bytes"));
+    struct outcome outcome = {0};
+    ck_assert_uint_le(adamem_counter_count(), MAX_COUNTERS);
+    struct adamem_source source = program_source(&workload.program);
+    struct adamem_run_options options = {
+        .size = sizeof options, .context = &outcome, .on_result = add_result};
+    must(adamem_run(gpu, &source, &options, &rig.error));
+    ck_assert_uint_eq(workload.program.closed, workload.program.blocks);
+    settle(&outcome);
+    return outcome;
+}
+
+static void check_input_is_counted(void)
+{
+    const struct program *program = &workload.program;
+    ck_assert_uint_eq(count("dispatch.blocks"), program->blocks * program->launches);
+    ck_assert_uint_eq(count("sm.warps"), count("dispatch.blocks") * program->warps);
+    ck_assert_uint_eq(count("sm.instructions"), program->instructions);
+    ck_assert_uint_eq(count("l1.load_requests"), workload.loads.requests);
+    ck_assert_uint_eq(count("l1.load_sectors"), workload.loads.sectors);
+    ck_assert_uint_eq(count("l1.store_requests"), workload.stores.requests);
+    ck_assert_uint_eq(count("l1.store_sectors"), workload.stores.sectors);
+    ck_assert_uint_eq(count("l1.atomic_requests"), workload.atomics.requests);
+    ck_assert_uint_eq(count("l1.atomic_sectors"), workload.atomics.sectors);
+    ck_assert_uint_eq(count("local.load_requests"), workload.local_loads);
+    ck_assert_uint_eq(count("local.store_requests"), workload.local_stores);
+    ck_assert_uint_eq(count("shared.requests"), workload.shared_requests);
+    ck_assert_uint_eq(count("lsu.fences"), workload.fences);
+}
+
+static void check_hits_and_misses_add_up(void)
+{
+    ck_assert_uint_eq(count("l1.load_sector_hits") + count("l1.load_sector_misses"),
+                      count("l1.load_sectors"));
+    ck_assert_uint_eq(count("local.load_sector_hits") + count("local.load_sector_misses"),
+                      count("local.load_sectors"));
+    ck_assert_uint_le(count("l1.store_sector_hits"), count("l1.store_sectors"));
+    ck_assert_uint_eq(count("tlb.hits") + count("tlb.misses"), count("l1.line_requests"));
+    ck_assert_uint_eq(count("l2.read_sector_hits") + count("l2.read_sector_misses"),
+                      count("l2.read_sectors"));
+    ck_assert_uint_le(count("dram.bank_requests"),
+                      count("dram.row_hits") + count("dram.activates"));
+}
+
+static void check_what_leaves_the_sms_enters_l2(void)
+{
+    uint64_t sector_bytes = setting("memory.sector_bytes");
+    ck_assert_uint_eq(count("crossbar.requests"), count("l1.line_requests"));
+    ck_assert_uint_eq(count("l2.read_requests") + count("l2.write_requests") +
+                          count("l2.atomic_requests"),
+                      count("crossbar.requests"));
+    ck_assert_uint_eq(count("l2.read_sectors"),
+                      count("l1.load_sector_misses") + count("local.load_sector_misses"));
+    ck_assert_uint_eq(count("l2.write_sectors"),
+                      count("l1.store_sectors") + count("local.store_sectors"));
+    ck_assert_uint_eq(count("l2.atomic_sectors"), count("l1.atomic_sectors"));
+    ck_assert_uint_eq(count("crossbar.request_bytes"),
+                      (count("l2.write_sectors") + count("l2.atomic_sectors")) * sector_bytes);
+    ck_assert_uint_ge(count("crossbar.response_bytes"), count("l2.read_sectors") * sector_bytes);
+    ck_assert_uint_le(count("crossbar.response_bytes"),
+                      (count("l2.read_sectors") + count("l2.atomic_sectors")) * sector_bytes);
+}
+
+static void check_what_leaves_l2_enters_dram(void)
+{
+    uint64_t sector_bytes = setting("memory.sector_bytes");
+    ck_assert_uint_ge(count("l2.fill_sectors"), count("l2.read_sector_misses"));
+    ck_assert_uint_eq(count("dram.column_reads"), count("l2.fill_sectors"));
+    ck_assert_uint_eq(count("dram.column_writes"), count("l2.write_back_sectors"));
+    ck_assert_uint_le(count("l2.write_back_sectors"),
+                      count("l2.write_sectors") + count("l2.atomic_sectors"));
+    ck_assert_uint_eq(count("dram.read_bytes"), count("dram.column_reads") * sector_bytes);
+    ck_assert_uint_eq(count("dram.write_bytes"), count("dram.column_writes") * sector_bytes);
+    ck_assert_uint_eq(count("dram.bank_requests"),
+                      count("dram.read_requests") + count("dram.write_requests"));
+}
+
+static void check_units_add_up(const struct outcome *outcome)
+{
+    for (size_t i = 0; i < adamem_counter_count(); i++) {
+        const struct adamem_counter_info *info = adamem_counter_info_at(i);
+        uint64_t sum = 0;
+        uint64_t part = 0;
+        for (uint32_t unit = 0;
+             (part = adamem_gpu_unit_counter(gpu, info->name, unit)) != ADAMEM_NO_COUNTER; unit++) {
+            sum += part;
+        }
+        ck_assert_msg(sum == outcome->settled[i], "the units of %s do not add up", info->name);
+        /* Only write-backs outlast a kernel. */
+        bool may_grow = strncmp(info->name, "dram.", 5) == 0 || strncmp(info->name, "l2.", 3) == 0;
+        ck_assert_msg(may_grow ? outcome->reported[i] <= sum : outcome->reported[i] == sum,
+                      "the kernels' shares of %s do not add up", info->name);
+    }
+}
+
+static void check_same(const struct outcome *first, const struct outcome *second)
+{
+    ck_assert_uint_eq(first->time_ps, second->time_ps);
+    ck_assert_uint_eq(first->latency_digest, second->latency_digest);
+    for (size_t i = 0; i < adamem_counter_count(); i++) {
+        ck_assert_msg(first->reported[i] == second->reported[i] &&
+                          first->settled[i] == second->settled[i],
+                      "%s differs", adamem_counter_info_at(i)->name);
+    }
+}
+
+START_TEST(every_run_ends_and_its_counts_balance)
+{
+    make_gpu(_i);
+    struct outcome outcome = run_kernels(_i);
+    check_input_is_counted();
+    check_hits_and_misses_add_up();
+    check_what_leaves_the_sms_enters_l2();
+    check_what_leaves_l2_enters_dram();
+    check_units_add_up(&outcome);
+}
+END_TEST
+
+START_TEST(a_second_gpu_and_a_reset_one_give_the_same_run)
+{
+    make_gpu(_i);
+    struct outcome first = run_kernels(_i);
+    must(adamem_gpu_reset(gpu, &rig.error));
+    struct outcome after_reset = run_kernels(_i);
+    check_same(&first, &after_reset);
+    tear_down();
+    make_gpu(_i);
+    struct outcome second = run_kernels(_i);
+    check_same(&first, &second);
+}
+END_TEST
+
+START_TEST(an_observer_changes_nothing_and_sees_what_is_counted)
+{
+    make_gpu(_i);
+    struct outcome unobserved = run_kernels(_i);
+    must(adamem_gpu_reset(gpu, &rig.error));
+    struct adamem_observer observer = log_observer(&rig.log);
+    adamem_gpu_observe(gpu, &observer);
+    struct outcome observed = run_kernels(_i);
+    check_same(&unobserved, &observed);
+    ck_assert_uint_ge(log_count(&rig.log, ADAMEM_STATION_ISSUE), count("sm.instructions"));
+    ck_assert_uint_eq(log_count(&rig.log, ADAMEM_STATION_TLB), count("l1.line_requests"));
+    ck_assert_uint_eq(log_count(&rig.log, ADAMEM_STATION_CROSSBAR), count("crossbar.requests"));
+    ck_assert_uint_eq(log_count(&rig.log, ADAMEM_STATION_L2), count("crossbar.requests"));
+    ck_assert_uint_eq(log_count(&rig.log, ADAMEM_STATION_ACTIVATE), count("dram.activates"));
+    ck_assert_uint_eq(log_count(&rig.log, ADAMEM_STATION_READ), count("dram.column_reads"));
+    ck_assert_uint_eq(log_count(&rig.log, ADAMEM_STATION_WRITE), count("dram.column_writes"));
+}
+END_TEST
+
+static struct adamem_access random_access(uint64_t tag, uint64_t *state)
+{
+    struct adamem_access access = {.size = sizeof access, .tag = tag, .bytes = 4};
+    access.entry = (enum adamem_entry)draw(state, 0, ADAMEM_ENTRY_DRAM);
+    access.op = (enum adamem_op)draw(
+        state, 0, access.entry == ADAMEM_ENTRY_DRAM ? ADAMEM_OP_STORE : ADAMEM_OP_FENCE);
+    access.sm = (uint32_t)draw(state, 0, setting("sm.count") - 1);
+    access.address = 4 * draw(state, 0, 1 << 12);
+    if (access.entry == ADAMEM_ENTRY_SM && access.op != ADAMEM_OP_FENCE) {
+        access.mask = (uint32_t)draw(state, 1, UINT32_MAX);
+        access.stride = INT64_C(4) << draw(state, 0, 6);
+    }
+    return access;
+}
+
+/* Sends bursts at fixed times, and advances between them in steps of at most `step_ps`. */
+static void host(uint64_t state, uint64_t step_ps, uint64_t *answer_ps)
+{
+    struct adamem_access access = random_access(0, &state);
+    for (size_t answered = 0; answered < HOST_ACCESSES;) {
+        while (access.tag < HOST_ACCESSES && adamem_gpu_can_send(gpu, &access)) {
+            must(adamem_gpu_send(gpu, &access, &rig.error));
+            access = random_access(access.tag + 1, &state);
+        }
+        ck_assert_msg(adamem_gpu_next_event_ps(gpu) != ADAMEM_NEVER, "stuck after %zu", answered);
+        for (uint64_t end_ps = adamem_gpu_now_ps(gpu) + 500 * NS;
+             adamem_gpu_now_ps(gpu) < end_ps;) {
+            uint64_t next_ps = adamem_gpu_now_ps(gpu) + step_ps;
+            if (adamem_gpu_advance(gpu, next_ps < end_ps ? next_ps : end_ps) != ADAMEM_OK) {
+                ck_abort_msg("an advance failed");
+            }
+        }
+        struct adamem_response response = {.size = sizeof response};
+        for (; adamem_gpu_pop(gpu, ADAMEM_ANY_SM, &response); answered++) {
+            ck_assert(answer_ps[response.tag] == 0 && response.time_ps >= response.sent_ps);
+            answer_ps[response.tag] = response.time_ps + 1;
+        }
+    }
+}
+
+START_TEST(a_host_gets_each_response_once_however_it_advances)
+{
+    uint64_t long_steps_ps[HOST_ACCESSES] = {0};
+    uint64_t short_steps_ps[HOST_ACCESSES] = {0};
+    make_gpu(_i);
+    host((uint64_t)_i, 500 * NS, long_steps_ps);
+    must(adamem_gpu_reset(gpu, &rig.error));
+    host((uint64_t)_i, 777, short_steps_ps);
+    ck_assert_mem_eq(long_steps_ps, short_steps_ps, sizeof long_steps_ps);
+}
+END_TEST
+
+/* ADAMEM_SEEDS asks for a longer search. */
+void add_tests(TCase *tests)
+{
+    const char *wanted = getenv("ADAMEM_SEEDS");
+    int seeds = wanted != NULL ? (int)strtol(wanted, NULL, 10) : SEEDS;
+    tcase_add_checked_fixture(tests, NULL, tear_down);
+    tcase_add_loop_test(tests, every_run_ends_and_its_counts_balance, 0, seeds);
+    tcase_add_loop_test(tests, a_second_gpu_and_a_reset_one_give_the_same_run, 0, seeds / 3);
+    tcase_add_loop_test(tests, an_observer_changes_nothing_and_sees_what_is_counted, 0, seeds / 3);
+    tcase_add_loop_test(tests, a_host_gets_each_response_once_however_it_advances, 0, seeds / 3);
+}
