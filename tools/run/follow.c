@@ -150,6 +150,9 @@ static void add_details(json_t *object, const struct adamem_step *step)
     }
     const struct station_fields *fields = &stations[step->station];
     set_number(object, fields->unit, step->unit);
+    if (step->station == ADAMEM_STATION_ISSUE && !step->operation) {
+        return; /* a stream has no warps */
+    }
     set_number(object, fields->dram ? "channel" : NULL, step->channel);
     set_number(object, fields->index, step->index);
     set_number(object, fields->dram ? "row" : NULL, step->row);

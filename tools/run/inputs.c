@@ -26,7 +26,7 @@ static bool is_stdin(const struct input *input)
     return strcmp(input->path, "-") == 0;
 }
 
-static const char *input_name(const struct input *input)
+const char *input_name(const struct input *input)
 {
     return is_stdin(input) ? "standard input" : input->path;
 }

@@ -19,6 +19,9 @@ struct inputs {
     struct adamem_input_options checking; /* the same, but deaf to warnings */
 };
 
+/* For messages. */
+const char *input_name(const struct input *input);
+
 /* The caller may add callbacks to `reading`. */
 void inputs_init(struct inputs *inputs, const struct options *options);
 /* Copies what can be read only once to temporary files. TOOL_FAILED comes after a message. */

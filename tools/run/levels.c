@@ -48,7 +48,7 @@ static const struct recipe {
         .in_sectors = true,
         .hits = "l1.load_sector_hits local.load_sector_hits",
         .lookups = "l1.load_sectors local.load_sectors",
-        .hit_noun = "load sectors",
+        .hit_noun = "of load sectors",
     },
     {
         .key = "tlb",
@@ -56,7 +56,7 @@ static const struct recipe {
         .requests = "tlb.hits tlb.misses",
         .hits = "tlb.hits",
         .lookups = "tlb.hits tlb.misses",
-        .hit_noun = "translations",
+        .hit_noun = "of translations",
     },
     {
         .key = "crossbar",
@@ -74,7 +74,7 @@ static const struct recipe {
         .in_sectors = true,
         .hits = "l2.read_sector_hits",
         .lookups = "l2.read_sectors",
-        .hit_noun = "read sectors",
+        .hit_noun = "of read sectors",
     },
     {
         .key = "dram",
@@ -84,7 +84,7 @@ static const struct recipe {
         .written = "dram.write_bytes",
         .hits = "dram.row_hits",
         .lookups = "dram.read_requests dram.write_requests",
-        .hit_noun = "open rows",
+        .hit_noun = "in an open row",
     },
 };
 

@@ -161,7 +161,7 @@ static size_t next_stall(const struct summary *summary, const size_t *shown, siz
 static const char *stall_gloss(const char *name)
 {
     static const char *const glosses[][2] = {
-        {"long_scoreboard", "memory"},   {"short_scoreboard", "shared memory or special unit"},
+        {"long_scoreboard", "memory"},   {"short_scoreboard", "mostly shared memory"},
         {"wait", "arithmetic"},          {"membar", "fence"},
         {"lg_throttle", "memory queue"}, {"mio_throttle", "shared queue"},
     };

@@ -21,12 +21,12 @@ static char *level_remark(const struct summary *summary, const struct level *lev
     if (id == LEVEL_SHARED) {
         uint64_t wavefronts = counter_sum(summary->counters, "shared.wavefronts");
         uint64_t conflicts = counter_sum(summary->counters, "shared.bank_conflicts");
-        return tool_format("%s conflicts",
-                           figure_percent(ratio((double)conflicts, (double)wavefronts)).text);
+        return tool_format("%7s of wavefronts conflict-free",
+                           figure_percent(1 - ratio((double)conflicts, (double)wavefronts)).text);
     }
     return isnan(level->hit_rate)
                ? tool_format("%s", "")
-               : tool_format("%7s of %s", figure_percent(level->hit_rate).text, level->hit_noun);
+               : tool_format("%7s %s", figure_percent(level->hit_rate).text, level->hit_noun);
 }
 
 void levels_grid(const struct summary *summary, const struct geometry *geometry, struct grid *grid)
@@ -52,9 +52,11 @@ void levels_grid(const struct summary *summary, const struct geometry *geometry,
 static void **choose_rows(const struct table *table, size_t most, size_t *count,
                           double (*weight)(const void *record))
 {
-    *count = table->count < most ? table->count : most;
+    /* One more row takes no more room than saying that it was left out. */
+    bool fit = table->count <= most || table->count == most + 1;
+    *count = fit ? table->count : most;
     void **rows = table_sorted(table, weight);
-    for (size_t i = 0; table->count <= most && i < table->count; i++) {
+    for (size_t i = 0; fit && i < table->count; i++) {
         rows[i] = table->records[i];
     }
     return rows;
@@ -138,12 +140,12 @@ size_t arrays_grid(const struct summary *summary, const struct geometry *geometr
     return summary->arrays.count - count;
 }
 
-static char *site_place(const struct access_sum *sum, bool is_stream)
+static char *site_place(const struct access_sum *sum)
 {
     if (sum->line) {
         return tool_format("line %" PRIu32, sum->line);
     }
-    return is_stream && !sum->pc ? tool_format("%s", "") : tool_format("pc %04" PRIx64, sum->pc);
+    return !sum->pc ? tool_format("%s", "") : tool_format("pc %04" PRIx64, sum->pc);
 }
 
 /* A statement can hold several accesses, so its array tells them apart. An opcode is enough. */
@@ -165,7 +167,7 @@ size_t sites_grid(const struct summary *summary, const struct geometry *geometry
     for (size_t i = 0; i < count; i++) {
         const struct access_sum *sum = rows[i];
         grid_text(grid, summary->kernels.count > 1 ? sum->kernel : "");
-        grid_take(grid, site_place(sum, summary->launch.is_stream));
+        grid_take(grid, site_place(sum));
         grid_take(grid, site_access(sum));
         add_access_cells(grid, sum, geometry);
     }
