@@ -24,7 +24,6 @@ libadamem = both_libraries(
   include_directories: [public_include, private_include],
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
-  override_options: ['b_lundef=false'],
   version: meson.project_version(),
   soversion: 0,
   install: true,

@@ -15,7 +15,8 @@ const struct adamem_key_info *adamem_key_info_at(size_t index)
 const struct adm_key *adm_key_find(const char *name)
 {
     for (size_t i = 0; name != NULL && i < adm_key_count; i++) {
-        if (strcmp(adm_keys[i].info.name, name) == 0) {
+        const char *known = adm_keys[i].info.name;
+        if (known[0] == name[0] && known[1] == name[1] && strcmp(known, name) == 0) {
             return &adm_keys[i];
         }
     }

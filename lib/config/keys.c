@@ -14,7 +14,7 @@
 #define POWER(...) KEY(ADM_KEY_POWER, __VA_ARGS__)
 #define REAL(...) KEY(ADM_KEY_REAL, __VA_ARGS__)
 #define CYCLES(name, field, least, meaning) COUNT(name, field, least, 100000, "cycles", meaning)
-#define QUEUE(name, field, unit, meaning) COUNT(name, field, 1, 65536, unit, meaning)
+#define QUEUE(name, field, unit, meaning) COUNT(name, field, 1, 65535, unit, meaning)
 #define WIDTH(name, field, meaning) COUNT(name, field, 1, 65536, "bytes/cycle", meaning)
 #define CLOCK(name, field, meaning) REAL(name, field, 1, 100000, "MHz", meaning)
 #define NS(name, field, meaning) REAL(name, field, 0, 1000000, "ns", meaning)

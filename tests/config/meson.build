@@ -1,5 +1,6 @@
 check_tests += {
   'config/blueprint': files('fixture.c', 'test_blueprint.c'),
+  'config/extremes': files('fixture.c', 'test_extremes.c'),
   'config/values': files('fixture.c', 'test_values.c'),
   'config/yaml': files('fixture.c', 'test_yaml.c'),
 }
