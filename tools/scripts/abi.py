@@ -6,6 +6,7 @@ New functions, new enumerators at the end, and new fields at the end of a struct
 """
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -31,15 +32,49 @@ def build_library(folder: Path) -> Path:
     return (folder / "lib" / "libadamem.so").resolve()
 
 
+def hide_private_structs(abi: ElementTree.Element, headers: Path) -> None:
+    """Makes each struct opaque that no public header defines.
+
+    abidw's own option goes by file name alone, and would take lib/base/clock.h for a public header.
+    """
+    text = "".join(header.read_text() for header in headers.glob("*.h"))
+    public = set(re.findall(r"struct (\w+) {", text))
+    for struct in list(abi.iter("class-decl")):
+        if struct.get("name") not in public and struct.get("is-anonymous") != "yes":
+            kept = {name: struct.attrib[name] for name in ("name", "is-struct", "id")}
+            struct.clear()
+            struct.attrib = {**kept, "is-declaration-only": "yes"}
+
+
+def drop_unreachable_types(abi: ElementTree.Element) -> None:
+    types = {node.attrib["id"]: node for unit in abi.iter("abi-instr") for node in unit
+             if "id" in node.attrib}
+    pending = [node for node in abi.iter() if "elf-symbol-id" in node.attrib]
+    reached = set(pending)
+    while pending:
+        for node in pending.pop().iter():
+            used = types.get(node.get("type-id", ""))
+            if used is not None and used not in reached:
+                reached.add(used)
+                pending.append(used)
+    for unit in abi.findall("abi-instr"):
+        unit[:] = [node for node in unit if types.get(node.get("id", ""), node) in reached]
+        if len(unit) == 0:
+            abi.remove(unit)
+
+
 def describe(library: Path, headers: Path) -> str:
     """The ABI as XML, without private types or anything that depends on the machine."""
-    text = run("abidw", "--headers-dir", headers, "--drop-private-types",
-               "--exported-interfaces-only", "--drop-undefined-syms", "--no-architecture",
-               "--no-corpus-path", "--no-comp-dir-path", "--no-elf-needed", "--no-show-locs",
-               "--no-parameter-names", "--short-locs", "--type-id-style", "hash", library)
-    if "<function-decl" not in text:
+    abi = ElementTree.fromstring(run(
+        "abidw", "--exported-interfaces-only", "--drop-undefined-syms", "--no-architecture",
+        "--no-corpus-path", "--no-comp-dir-path", "--no-elf-needed", "--no-show-locs",
+        "--no-parameter-names", "--short-locs", "--type-id-style", "hash", library))
+    if abi.find("abi-instr/function-decl") is None:
         sys.exit(f"{library} has no debugging information, so its types cannot be compared")
-    return text
+    hide_private_structs(abi, headers)
+    drop_unreachable_types(abi)
+    ElementTree.indent(abi)
+    return ElementTree.tostring(abi, encoding="unicode") + "\n"
 
 
 def field_names(struct: ElementTree.Element) -> list[str]:
