@@ -11,3 +11,6 @@ loader_sources += files(
   'accel_sim/header.c', 'accel_sim/lines.c', 'accel_sim/list.c', 'accel_sim/raw.c',
   'accel_sim/tracez.c',
 )
+loader_sources += files(
+  'native/instruction.c', 'native/native.c', 'native/statement.c', 'native/words.c',
+)
