@@ -1,13 +1,17 @@
 # libFuzzer targets: fuzz_<name>.c for each name. docs/building.md says how to run them.
 fuzz_targets = [
+  'accel_sim',
   'config',
+  'native',
   'nvbit',
   'records',
+  'tracez',
 ]
 
 foreach name : fuzz_targets
   source = files('fuzz_@0@.c'.format(name))
   source += name in ['nvbit', 'records'] ? files('../trace/transcript.c') : []
+  source += name in ['accel_sim', 'native', 'tracez'] ? files('../trace/listing.c') : []
   # Without -Dfuzzers=true they are only compiled, so that they cannot rot.
   build_target(
     'fuzz_' + name, source,
