@@ -21,3 +21,12 @@ foreach name : fuzz_targets
     link_args: '-fsanitize=fuzzer',
   )
 endforeach
+
+if jansson_dep.found()
+  build_target(
+    'fuzz_hash', 'fuzz_hash.c',
+    target_type: get_option('fuzzers') ? 'executable' : 'static_library',
+    dependencies: hash_core_dep,
+    link_args: '-fsanitize=fuzzer',
+  )
+endif

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/stride.h"
+#include "ranges.h"
 
 enum { MAX_STRIDES = 4096, MAX_ACCESSES = 1 << 24, DEFAULT_DOUBLINGS = 13 };
 enum function { BITS, XOR, PRIME, MIX, CONFIG, MASKS, FUNCTIONS };
@@ -73,38 +74,6 @@ struct comparison {
     } contenders[FUNCTIONS];
     size_t contender_count;
 };
-
-/* Cuts the text at a separator, and returns what follows, or NULL if there is none. */
-static char *split(char *text, const char *separator)
-{
-    char *found = strstr(text, separator);
-    if (found) {
-        *found = '\0';
-    }
-    return found ? found + strlen(separator) : NULL;
-}
-
-static int add_strides(struct comparison *comparison, char *range)
-{
-    char *last_text = split(range, "..");
-    const char *step_text = last_text ? split(last_text, "+") : NULL;
-    uint64_t stride, last, step = 0;
-    if (!tool_parse_bytes(range, &stride) ||
-        !tool_parse_bytes(last_text ? last_text : range, &last) ||
-        (step_text && !(tool_parse_bytes(step_text, &step) && step > 0)) || stride == 0 ||
-        last < stride) {
-        return tool_usage("--strides takes sizes above 0 and rising ranges, as in 4224,128..1M or "
-                          "4K..5K+128");
-    }
-    while (comparison->stride_count < MAX_STRIDES) {
-        comparison->strides[comparison->stride_count++] = stride;
-        if (last - stride < (step ? step : stride)) {
-            return TOOL_DONE;
-        }
-        stride += step ? step : stride;
-    }
-    return tool_usage("--strides may name at most %d strides", MAX_STRIDES);
-}
 
 static int set_key(struct adamem_config *config, const char *key, char *owned_value)
 {
@@ -211,13 +180,14 @@ static int read_lists(struct comparison *comparison, const struct command_line *
     char *strides = line->strides ? tool_format("%s", line->strides)
                                   : tool_format("%" PRIu64 "..%" PRIu64, line_bytes,
                                                 line_bytes << DEFAULT_DOUBLINGS);
-    char *names = tool_format("%s%s", line->hash ? line->hash : "bits,xor,prime,mix,config",
+    char *names = tool_format("%s%s", line->hash ? line->hash : "bits,xor,prime,config",
                               line->masks ? ",masks" : "");
-    int status = TOOL_DONE;
-    for (char *item = strides, *rest; item && status == TOOL_DONE; item = rest) {
-        rest = split(item, ",");
-        status = add_strides(comparison, item);
-    }
+    comparison->stride_count = parse_strides(strides, comparison->strides, MAX_STRIDES);
+    int status = comparison->stride_count
+                     ? TOOL_DONE
+                     : tool_usage("--strides takes up to %d sizes above 0, or rising ranges of "
+                                  "them, as in 4224,128..1M or 4K..5K+128",
+                                  MAX_STRIDES);
     for (char *item = names, *rest; item && status == TOOL_DONE; item = rest) {
         rest = split(item, ",");
         status = add_contender(comparison, item, line->masks);
@@ -297,7 +267,7 @@ static void print_heading(const struct comparison *comparison)
     const struct level_info *level = &levels[comparison->level];
     tool_print_text(stdout, adamem_config_name(comparison->config));
     printf(", level %s: %" PRIu32 " loads from 0x%" PRIx64 ". 'config' is its own function.\n"
-           "used: %s reached; worst: %s; miss: %s.\n\n%9s",
+           "used: %s reached; worst: %s; miss: %s.\n\n%8s",
            level_names[comparison->level], comparison->walk.accesses, comparison->walk.base,
            level->units, level->worst, level->misses, "");
     for (size_t i = 0; i < comparison->contender_count; i++) {
@@ -307,7 +277,7 @@ static void print_heading(const struct comparison *comparison)
         printf(" |%16s", title);
         free(title);
     }
-    printf("\n%9s", "stride");
+    printf("\n%8s", "stride");
     for (size_t i = 0; i < comparison->contender_count; i++) {
         printf(" | used worst miss");
     }
@@ -319,7 +289,7 @@ static void print_table(const struct comparison *comparison)
     print_heading(comparison);
     for (size_t row = 0; row < comparison->stride_count; row++) {
         char size[32];
-        printf("%9s", size_text(comparison->strides[row], size));
+        printf("%8s", size_text(comparison->strides[row], size));
         for (size_t i = 0; i < comparison->contender_count; i++) {
             const struct spread *spread = &comparison->contenders[i].spreads[row];
             /* Rounded up, so that 0% means no miss at all. */

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { ADDRESS_BITS = 40, MAX_SEARCH_LINES = 1 << 28 };
+enum { MIB_BITS = 20, MAX_SEARCH_LINES = 1 << 28 };
 
 static const char *const level_names[] = {"l1", "l2", NULL};
 
@@ -29,13 +29,13 @@ static uint64_t set_of(const struct hunt *hunt, uint64_t address)
 static enum adamem_status search_by_function(struct hunt *hunt, struct adamem_error *error)
 {
     const uint64_t wanted = set_of(hunt, hunt->target);
-    uint64_t address = hunt->target - hunt->target % hunt->line_bytes;
-    for (uint32_t i = 0; hunt->set.count < hunt->ways; i++) {
+    const uint64_t line = hunt->target - hunt->target % hunt->line_bytes;
+    for (uint64_t i = 1; hunt->set.count < hunt->ways; i++) {
         if (i == MAX_SEARCH_LINES || hunt->set.count == TIMING_MAX_WAYS) {
-            return text_fail(error, ADAMEM_INVALID, "too few of the next %d lines share the set",
+            return text_fail(error, ADAMEM_INVALID, "too few of the nearest %d lines share the set",
                              MAX_SEARCH_LINES);
         }
-        address += hunt->line_bytes;
+        const uint64_t address = line ^ i * hunt->line_bytes;
         if (set_of(hunt, address) == wanted) {
             hunt->set.items[hunt->set.count++] = address;
         }
@@ -132,7 +132,8 @@ int command_evict(const struct command_line *line, const struct adamem_config *c
     }
     hunt.in_l2 = level == 1;
     hunt.ways = config_count(config, hunt.in_l2 ? "l2.ways" : "l1.ways");
-    rig_start(&hunt.rig, line->json, ADDRESS_BITS);
+    rig_start(&hunt.rig, line->json,
+              MIB_BITS + gf2_log2(config_count(config, "dram.capacity_mib")));
     int status =
         rig_attach_gpu(&hunt.rig, config, hunt.in_l2 ? ADAMEM_ENTRY_CROSSBAR : ADAMEM_ENTRY_SM);
     if (status == TOOL_DONE) {

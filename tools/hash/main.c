@@ -13,7 +13,7 @@ static const char usage[] =
     "      --explain, --brief     with or without the working, bit by bit\n"
     "  stride                 compare index functions over a range of strides\n"
     "      --level LEVEL          l1 (default), slice, l2-set or bank\n"
-    "      --hash LIST            of bits, xor, prime, mix, config and masks (default: all)\n"
+    "      --hash LIST            of bits, xor, prime, config (the default four) and mix\n"
     "      --masks MASKS          your own XOR hash\n"
     "      --strides LIST         as 4224,8K or 128..1M (doubling) or 4K..5K+128\n"
     "      --count N, --base A    the length and start of each walk\n"

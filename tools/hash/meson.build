@@ -12,8 +12,13 @@ hash_core_sources = files(
 )
 hash_include = include_directories('.')
 hash_core = static_library(
-  'hash_core', hash_core_sources, 'lines.c',
-  include_directories: public_include,
+  'hash_core', hash_core_sources, 'lines.c', 'ranges.c',
+  dependencies: tools_common_dep,
+)
+hash_core_dep = declare_dependency(
+  link_with: hash_core,
+  include_directories: hash_include,
+  dependencies: tools_common_dep,
 )
 
 adamem_hash = executable(
@@ -28,7 +33,6 @@ adamem_hash = executable(
     'main.c',
     'where.c',
   ),
-  link_with: hash_core,
-  dependencies: tools_common_dep,
+  dependencies: hash_core_dep,
   install: true,
 )
