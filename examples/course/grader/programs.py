@@ -44,7 +44,7 @@ class Outcome:
 
 
 def find_tool(given: Optional[str]) -> str:
-    built = COURSE.parent.parent / "build/tools/hash/adamem_hash"
+    built = str(COURSE.parent.parent / "build/tools/hash/adamem_hash")
     tool = shutil.which(given) if given else shutil.which(built) or shutil.which("adamem_hash")
     if not tool:
         raise CourseError(f"cannot run {given or 'adamem_hash'}; build it, or give --tool PATH")
