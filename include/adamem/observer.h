@@ -28,7 +28,7 @@ enum adamem_station {
     ADAMEM_STATION_WRITE,   /* likewise */
     ADAMEM_STATION_REFRESH, /* all banks of a channel; `count` refreshes an interval apart */
     ADAMEM_STATION_L2_FILL, /* unit = slice, sectors */
-    ADAMEM_STATION_L1_FILL, /* unit = SM, sectors */
+    ADAMEM_STATION_L1_FILL, /* unit = SM, sectors, address = physical */
     ADAMEM_STATION_RETURN   /* the whole access is answered: unit = SM, level */
 };
 

@@ -156,6 +156,11 @@ struct adamem_source {
     /* `earliest_cycle` counts the entry's clock from the stream's start; 0 sends at once. */
     enum adamem_status (*next_access)(void *context, struct adamem_access *access,
                                       uint64_t *earliest_cycle, struct adamem_error *error);
+    /*
+     * May be NULL. Writes "file:line" of what was handed over last, which adamem_run() puts before
+     * the errors that it finds in it.
+     */
+    void (*locate)(void *context, char *text, size_t capacity);
 };
 
 /* The accesses of one source line (or PC, where there is no line) of one kind to one array. */

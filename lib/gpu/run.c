@@ -87,6 +87,7 @@ static enum adamem_status run_kernel(struct adm_run *run)
     if (result->carveout_bytes != 0) {
         carve(machine, 0);
     }
+    run->source_failed = launch->status != ADAMEM_OK;
     return adamem_dispatcher_status(machine->dispatcher, &run->error);
 }
 
@@ -178,6 +179,18 @@ static enum adamem_status run_work(struct adm_run *run)
     return report(run, before);
 }
 
+/* Says where in the input a fault lies, unless the source found it and has said so itself. */
+static void locate(struct adm_run *run, enum adamem_status status)
+{
+    char place[1024] = "";
+    if (status == ADAMEM_INVALID && !run->source_failed && run->source.locate != NULL) {
+        run->source.locate(run->source.context, place, sizeof place);
+    }
+    if (place[0] != '\0') {
+        adm_set_error(&run->error, status, "%s: %s", place, run->error.message);
+    }
+}
+
 static enum adamem_status run_all(struct adm_run *run)
 {
     for (;;) {
@@ -190,6 +203,7 @@ static enum adamem_status run_all(struct adm_run *run)
         status = run_work(run);
         adm_profile_clear(&run->profile);
         if (status != ADAMEM_OK) {
+            locate(run, status);
             return status;
         }
         /* Many small kernels may each end before a poll is due. */

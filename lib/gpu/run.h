@@ -12,6 +12,7 @@ struct adm_run {
     struct adamem_result result;
     uint64_t next_interval_ps;
     uint32_t steps;
+    bool source_failed;
     struct adamem_error error;
     struct adm_resources resources;
     struct adm_profile profile;

@@ -27,6 +27,7 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
         run->source.next_access(run->source.context, access, &cycle, &run->error);
     stream->ended = status == ADAMEM_END;
     if (status != ADAMEM_OK) {
+        run->source_failed = !stream->ended;
         return stream->ended ? ADAMEM_OK : status;
     }
     stream->earliest_ps = 0;

@@ -81,8 +81,12 @@ static struct adamem_gpu *run(struct kernel *kernel)
     ck_assert_int_eq(adamem_config_create(NULL, &config, NULL), ADAMEM_OK);
     ck_assert_int_eq(adamem_gpu_create(config, &gpu, NULL), ADAMEM_OK);
     adamem_config_destroy(config);
-    struct adamem_source source = {sizeof source, kernel,      next_work, open_block,
-                                   next_batch,    close_block, NULL};
+    struct adamem_source source = {sizeof source,
+                                   kernel,
+                                   .next_work = next_work,
+                                   .open_block = open_block,
+                                   .next_batch = next_batch,
+                                   .close_block = close_block};
     struct adamem_run_options options = {sizeof options, .context = kernel, .on_result = on_result};
     ck_assert_int_eq(adamem_run(gpu, &source, &options, NULL), ADAMEM_OK);
     return gpu;
