@@ -24,9 +24,9 @@ void adm_mistake(struct adm_compiler *compiler, struct adm_place place, const ch
     longjmp(compiler->escape, ADAMEM_INVALID);
 }
 
-void *adm_compiler_take(struct adm_compiler *compiler, struct adm_pile *arena, size_t bytes)
+void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes)
 {
-    void *memory = adm_pile_take(arena, bytes);
+    void *memory = adm_arena_take(arena, bytes, 1);
     if (!memory) {
         longjmp(compiler->escape, adm_no_memory(compiler->error));
     }

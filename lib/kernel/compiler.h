@@ -11,8 +11,8 @@
 #ifndef ADM_KERNEL_COMPILER_H
 #define ADM_KERNEL_COMPILER_H
 
+#include "base/arena.h"
 #include "base/error.h"
-#include "kernel/pile.h"
 #include "kernel/program.h"
 
 #include <setjmp.h>
@@ -44,9 +44,9 @@ struct adm_compiler {
     const char *file;
     struct adamem_error *error;
     jmp_buf escape;
-    struct adm_pile *kept;   /* lives as long as the description */
-    struct adm_pile syntax;  /* lives until the file is compiled */
-    struct adm_pile scratch; /* lives until a launch is compiled */
+    struct adm_arena *kept;   /* lives as long as the description */
+    struct adm_arena syntax;  /* lives until the file is compiled */
+    struct adm_arena scratch; /* lives until a launch is compiled */
     struct adm_name *names[ADM_KERNEL_NAME_BUCKETS];
     /* While a parameter's value from the caller is read: "NAME=VALUE", and the declaration. */
     const char *setting;
@@ -59,7 +59,7 @@ struct adm_compiler {
 _Noreturn void adm_mistake(struct adm_compiler *compiler, struct adm_place place,
                            const char *format, ...) ADM_PRINTF(3, 4);
 /* Zeroed memory from one of the compiler's arenas. It ends the compilation if there is none. */
-void *adm_compiler_take(struct adm_compiler *compiler, struct adm_pile *arena, size_t bytes);
+void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes);
 /* A terminated copy that lives as long as the description. */
 char *adm_compiler_keep(struct adm_compiler *compiler, const char *text, size_t length);
 struct adm_name *adm_compiler_name(struct adm_compiler *compiler, const char *text, size_t length);

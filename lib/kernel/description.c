@@ -173,7 +173,7 @@ static void build_launch(struct builder *builder, const struct adm_syntax *launc
     list_ranges(builder, work);
 
     *shared = lowering->layouts[ADAMEM_SPACE_LOCAL] = (struct adm_layout){0};
-    adm_pile_clear(&builder->compiler.scratch);
+    adm_arena_free(&builder->compiler.scratch);
     lowering->graph = adm_graph_create(&builder->compiler);
 }
 
@@ -262,8 +262,8 @@ enum adamem_status adm_description_compile(struct adm_description *description, 
     builder->description = description;
     builder->tail = &description->items;
     enum adamem_status status = build(builder, text);
-    adm_pile_clear(&builder->compiler.syntax);
-    adm_pile_clear(&builder->compiler.scratch);
+    adm_arena_free(&builder->compiler.syntax);
+    adm_arena_free(&builder->compiler.scratch);
     free(builder);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef ADM_KERNEL_DESCRIPTION_H
 #define ADM_KERNEL_DESCRIPTION_H
 
-#include "kernel/pile.h"
+#include "base/arena.h"
 #include "kernel/program.h"
 
 #include <adamem/input.h>
@@ -22,7 +22,7 @@ struct adm_parameter {
 };
 
 struct adm_description {
-    struct adm_pile memory; /* holds all of it; the owner clears it, also after a failure */
+    struct adm_arena memory; /* holds all of it; the owner clears it, also after a failure */
     struct adm_item *items;
     const struct adm_parameter *parameters;
     double block_count; /* of all launches, repeats included */

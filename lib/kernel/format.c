@@ -118,8 +118,8 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
 static void close_reader(void *context)
 {
     struct reader *reader = context;
-    adm_pile_clear(&reader->generator.memory);
-    adm_pile_clear(&reader->description.memory);
+    adm_arena_free(&reader->generator.memory);
+    adm_arena_free(&reader->description.memory);
     free(reader);
 }
 

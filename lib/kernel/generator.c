@@ -35,7 +35,7 @@ static bool describe_threads(struct adm_generator *generator, uint32_t warp, uin
         adm_min(thread_count(generator->program) - warp * ADAMEM_LANES, ADAMEM_LANES);
     for (uint32_t lane = 0; lane < present; lane++) {
         if (adm_lane_value(lanes, lane) != values[lane]) {
-            int64_t *list = adm_pile_take(&generator->memory, sizeof values);
+            int64_t *list = adm_arena_take(&generator->memory, 1, sizeof values);
             *lanes = (struct adm_lanes){0, 1, list ? memcpy(list, values, sizeof values) : NULL};
             return list != NULL;
         }
@@ -66,12 +66,12 @@ enum adamem_status adm_generator_start(struct adm_generator *generator,
     if (generator->program == program) {
         return ADAMEM_OK;
     }
-    adm_pile_clear(&generator->memory);
+    adm_arena_free(&generator->memory);
     *generator = (struct adm_generator){.file = generator->file, .program = program};
     size_batches(generator);
     generator->warp_count = (uint32_t)adm_divide_up(thread_count(program), ADAMEM_LANES);
     generator->threads =
-        adm_pile_take(&generator->memory, generator->warp_count * sizeof *generator->threads);
+        adm_arena_take(&generator->memory, generator->warp_count, sizeof *generator->threads);
     bool has_memory = generator->threads != NULL;
     for (uint32_t i = 0; has_memory && i < 3 * generator->warp_count; i++) {
         has_memory = describe_threads(generator, i / 3, i % 3);
@@ -89,10 +89,10 @@ static struct adm_resident_block *make_block(struct adm_generator *generator)
     struct adm_resident_block *block;
     struct adamem_instruction *instructions;
     uint64_t(*lists)[ADAMEM_LANES];
-    block = adm_pile_take(&generator->memory, sizeof *block + warps * sizeof *block->warps);
-    instructions = adm_pile_take(&generator->memory,
-                                  warps * generator->batch_capacity * sizeof *instructions);
-    lists = adm_pile_take(&generator->memory, warps * generator->list_capacity * sizeof *lists);
+    block = adm_arena_take(&generator->memory, 1, sizeof *block + warps * sizeof *block->warps);
+    instructions =
+        adm_arena_take(&generator->memory, warps * generator->batch_capacity, sizeof *instructions);
+    lists = adm_arena_take(&generator->memory, warps * generator->list_capacity, sizeof *lists);
     if (!block || !instructions || !lists) {
         return NULL;
     }
@@ -139,7 +139,7 @@ static struct adm_frame *take_frame(struct adm_generator *generator)
         return frame;
     }
     size_t slots = generator->program->slot_count;
-    frame = adm_pile_take(&generator->memory,
+    frame = adm_arena_take(&generator->memory, 1,
                            sizeof *frame + slots * (sizeof *frame->slots + sizeof *frame->rooms));
     if (frame) {
         frame->rooms = (void *)(frame->slots + slots);

@@ -2,7 +2,7 @@
 #ifndef ADM_KERNEL_GENERATOR_H
 #define ADM_KERNEL_GENERATOR_H
 
-#include "kernel/pile.h"
+#include "base/arena.h"
 #include "kernel/warp.h"
 
 struct adm_resident_block;
@@ -11,7 +11,7 @@ struct adm_resident_block;
 struct adm_generator {
     const char *file;
     const struct adm_program *program;
-    struct adm_pile memory;
+    struct adm_arena memory;
     struct adm_resident_block *spare_blocks;
     struct adm_frame *spare_frames;
     uint32_t warp_count;

@@ -252,7 +252,7 @@ void adm_merge_registers(struct adm_node *a, struct adm_node *b)
 {
     a = adm_register_of(a);
     b = adm_register_of(b);
-    if (a && b) {
+    if (a && b && a != b) {
         b->carrier = a;
         a->width = (uint8_t)adm_max(a->width, b->width);
     }

@@ -68,6 +68,8 @@ struct adm_node {
     struct adm_node *rewrite;  /* for that node: the copy */
     struct adm_node *outer;    /* for a mask: the one that it was taken from */
     struct adm_node *carrier;  /* whose register holds it; NULL for none */
+    /* If this node stays, its first operand must be in that node's register. */
+    struct adm_node *shares_register;
     const struct adm_region *region;
 
     bool issues;

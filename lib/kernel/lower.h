@@ -30,6 +30,9 @@ struct adm_symbol {
     struct adm_array *array; /* or NULL for a scalar */
     struct adm_value value;
     struct adm_node *mask; /* under which it was declared */
+    /* While `recent_mask` is open, all active lanes hold `recent`, which is cheaper to use. */
+    struct adm_node *recent_mask;
+    struct adm_term recent;
     bool is_constant;
     bool owns_register; /* no other variable's value is in it */
     bool is_assigned;   /* in the loop that is being looked at */

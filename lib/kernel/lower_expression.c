@@ -230,6 +230,9 @@ static struct adm_value lower_name(struct adm_lowering *lowering, const struct a
     if (symbol && symbol->array) {
         adm_mistake(lowering->compiler, syntax->place, "the array '%s' needs an index", name);
     }
+    if (symbol && symbol->recent_mask && !symbol->recent_mask->is_closed) {
+        return (struct adm_value){symbol->recent, symbol->value.type};
+    }
     if (symbol) {
         return symbol->value;
     }

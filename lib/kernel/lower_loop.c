@@ -132,6 +132,7 @@ static void make_homes(struct adm_lowering *lowering, struct carried *list)
         list->home = adm_graph_append(lowering->graph, &model);
         list->home->guard = list->mask;
         list->home->depth++;
+        list->symbol->recent_mask = NULL;
         value->term = adm_term_of(list->home);
     }
 }
@@ -140,7 +141,8 @@ static void rewrite(struct adm_lowering *lowering, struct adm_node *home, struct
 {
     home->depth--;
     if (term.node != home) {
-        struct adm_node model = {.action = ADM_ACTION_COPY, .in = {term}, .home = home};
+        struct adm_node model = {
+            .action = ADM_ACTION_COPY, .in = {term}, .home = home, .shares_register = home};
         home->rewrite = adm_append_unguarded(lowering, model);
         home->is_opaque |= home->rewrite->is_opaque;
         home->is_data |= home->rewrite->is_data;
@@ -155,7 +157,6 @@ static void rewrite_homes(struct adm_lowering *lowering, const struct carried *l
     }
     for (; list; list = list->next) {
         struct adm_symbol *symbol = list->symbol;
-        adm_merge_registers(list->home, symbol->value.term.node);
         rewrite(lowering, list->home, symbol->value.term);
         symbol->value.term = adm_term_of(list->home);
         symbol->mask = list->mask;

@@ -41,6 +41,8 @@ static void assign(struct adm_lowering *lowering, struct adm_symbol *symbol, str
 {
     struct adm_node *mask = lowering->graph->mask;
     value = adm_convert(lowering, value, symbol->value.type);
+    symbol->recent = value.term;
+    symbol->recent_mask = mask == symbol->mask ? NULL : mask;
     if (mask == symbol->mask) {
         symbol->value = value;
         symbol->owns_register = is_fresh(value.term, first_number);
@@ -48,13 +50,12 @@ static void assign(struct adm_lowering *lowering, struct adm_symbol *symbol, str
     }
     struct adm_node *fresh =
         is_fresh(value.term, first_number) ? value.term.node : move(lowering, value);
-    adm_own_register(lowering, symbol);
     struct adm_node *old = symbol->value.term.node;
-    adm_merge_registers(old, fresh);
     struct adm_node model = {
         .action = mask->is_opaque ? ADM_ACTION_NONE : ADM_ACTION_SELECT,
         .in = {adm_term_of(fresh), adm_term_of(old), adm_term_of(mask)},
         .carrier = old,
+        .shares_register = old,
     };
     struct adm_node *node = adm_graph_append(lowering->graph, &model);
     node->guard = symbol->mask;
@@ -101,6 +102,9 @@ static void lower_assignment(struct adm_lowering *lowering, const struct adm_syn
     if (!symbol || symbol->is_constant) {
         adm_mistake(lowering->compiler, syntax->place,
                     "only variables and array elements can be assigned to");
+    }
+    if (lowering->graph->mask != symbol->mask) {
+        adm_own_register(lowering, symbol);
     }
     uint32_t first_number = lowering->graph->node_count;
     struct adm_value value = adm_lower_expression(lowering, syntax->b);

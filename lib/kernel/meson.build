@@ -1,5 +1,4 @@
 loader_sources += files(
-  'pile.c',
   'assemble.c',
   'compiler.c',
   'description.c',

@@ -65,6 +65,7 @@ static void mark_dependencies(struct marking *marking, struct adm_node *node)
         mark(marking, node->in[i].node, node->is_evaluated || has_effect);
     }
     mark(marking, node->guard, node->is_evaluated || has_effect || node->issues);
+    adm_merge_registers(node->shares_register, node->in[0].node);
     /* A loop's variable is also written by the copy at the loop's end. */
     mark(marking, node->rewrite, node->is_evaluated);
 }

@@ -3,6 +3,7 @@ fuzz_targets = [
   'accel_sim',
   'config',
   'native',
+  'kernel',
   'nvbit',
   'records',
   'tracez',
@@ -12,6 +13,7 @@ foreach name : fuzz_targets
   source = files('fuzz_@0@.c'.format(name))
   source += name in ['nvbit', 'records'] ? files('../trace/transcript.c') : []
   source += name in ['accel_sim', 'native', 'tracez'] ? files('../trace/listing.c') : []
+  source += name == 'kernel' ? files('../kernel/listing.c') : []
   # Without -Dfuzzers=true they are only compiled, so that they cannot rot.
   build_target(
     'fuzz_' + name, source,
