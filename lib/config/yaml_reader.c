@@ -1,6 +1,6 @@
 #include "config/yaml_reader.h"
 
-#include "base/error.h"
+#include "config/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@ struct source {
     yaml_encoding_t encoding;
     size_t unit_bytes;
     size_t low_byte; /* which byte of a unit holds an ASCII character */
+    bool tab_indented;
 };
 
 /* A file starts with a byte order mark or an ASCII character, and either gives away UTF-16. */
@@ -46,23 +47,42 @@ static bool unit_is(const struct source *source, size_t offset, unsigned char as
            (source->unit_bytes == 1 || source->bytes[offset + 1 - source->low_byte] == 0);
 }
 
-/*
- * YAML forbids tabs as indentation and any encoding but Unicode, yet editors write both. No key or
- * value holds a tab, and comments, where other encodings show, are blanked.
- */
-static void forgive_editors(const struct source *source)
+/* How many bytes a tab or a no-break space takes here; 0 for any other character. */
+static size_t odd_space_bytes(const struct source *source, size_t at)
 {
+    if (unit_is(source, at, '\t') || (source->unit_bytes == 2 && unit_is(source, at, 0xa0))) {
+        return source->unit_bytes;
+    }
+    bool pair = source->unit_bytes == 1 && at + 2 <= source->length;
+    return pair && memcmp(source->bytes + at, "\xc2\xa0", 2) == 0 ? 2 : 0;
+}
+
+/*
+ * YAML indents only with spaces and takes only Unicode, yet editors write tabs, no-break spaces and
+ * Latin-1. The first two become spaces, and comments, where other encodings show, are blanked.
+ */
+static void forgive_editors(struct source *source)
+{
+    size_t unit = source->unit_bytes;
     bool in_comment = false;
     bool after_blank = true;
-    for (size_t at = 0; at + source->unit_bytes <= source->length; at += source->unit_bytes) {
+    bool starts_line = true;
+    size_t kept = 0;
+    size_t at = 0;
+    for (; at + unit <= source->length; kept += unit) {
         bool ends_line = unit_is(source, at, '\n') || unit_is(source, at, '\r');
         in_comment = !ends_line && (in_comment || (after_blank && unit_is(source, at, '#')));
-        if (unit_is(source, at, '\t') ||
-            (in_comment && source->unit_bytes == 1 && source->bytes[at] >= 0x80)) {
-            source->bytes[at + source->low_byte] = ' ';
+        source->tab_indented |= starts_line && unit_is(source, at, '\t');
+        size_t odd = odd_space_bytes(source, at);
+        memmove(source->bytes + kept, source->bytes + at, unit);
+        if (odd > 0 || (in_comment && unit == 1 && source->bytes[kept] >= 0x80)) {
+            source->bytes[kept + source->low_byte] = ' ';
         }
-        after_blank = ends_line || unit_is(source, at, ' ');
+        after_blank = ends_line || unit_is(source, kept, ' ');
+        starts_line = ends_line;
+        at += odd > 0 ? odd : unit;
     }
+    source->length -= at - kept;
 }
 
 static size_t line_at(const struct source *source, size_t offset)
@@ -95,13 +115,17 @@ static enum adamem_status parser_failure(const struct source *source, const yaml
         return adm_fail(error, ADAMEM_INVALID, "%s:%zu: not UTF-8 or UTF-16 text: %s", source->name,
                         line_at(source, parser->problem_offset), parser->problem);
     }
+    char message[sizeof error->message];
+    struct adm_text text = adm_text_over(message, sizeof message);
+    adm_text_add(&text, "%s:%zu: not valid YAML: %s", source->name, parser->problem_mark.line + 1,
+                 parser->problem);
     if (parser->context != NULL) {
-        return adm_fail(error, ADAMEM_INVALID, "%s:%zu: not valid YAML: %s (%s, from line %zu)",
-                        source->name, parser->problem_mark.line + 1, parser->problem,
-                        parser->context, parser->context_mark.line + 1);
+        adm_text_add(&text, " (%s, from line %zu)", parser->context, parser->context_mark.line + 1);
     }
-    return adm_fail(error, ADAMEM_INVALID, "%s:%zu: not valid YAML: %s", source->name,
-                    parser->problem_mark.line + 1, parser->problem);
+    if (source->tab_indented) {
+        adm_text_add(&text, "; a tab counts as one space, so do not indent with both");
+    }
+    return adm_fail(error, ADAMEM_INVALID, "%s", message);
 }
 
 struct tally {

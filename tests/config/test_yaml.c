@@ -47,6 +47,7 @@ static const char *const forms[] = {
     "l2.ways: 8\nl1: {<<: [{ways: 2, masks: [1, 2]}], ways: 8}\n",
     "\xef\xbb\xbfl1:\r\n  ways: 8\r\n  masks: [1, 2]\r\nl2.ways: 8\r\n",
     "l1:\n\tways:\t8\n\tmasks: [1, 2]\nl2.ways: 8\n",
+    "l1:\n\xc2\xa0 ways:\xc2\xa0\x38\n  masks: [1, 2]\nl2.ways: 8\n",
     "# 10 \xb5s, in Latin-1\nl1.ways: 8 # \xe9\nl1.masks: [1, 2]\nl2.ways: 8\n",
 };
 #define FORMS_MEAN "l1.ways=8 l1.masks=1,2 l2.ways=8"
@@ -134,6 +135,7 @@ static const struct {
     {"l1.ways=8\n", "c.yaml:1: expected lines of 'key: value'"},
     {"[a]: 1\n", "c.yaml:1: a key must be a name"},
     {"l1:\n    ways: 8\n  sets: 4\n", "c.yaml:3: not valid YAML"},
+    {"l1:\n  ways: 8\n\tsets: 4\n", "a tab counts as one space"},
     {"l1.ways: *none\n", "c.yaml:1: not valid YAML: found undefined alias"},
     {"l1.ways: 8\n---\nl1.ways: 4\n", "c.yaml:2: a second YAML document"},
     {"l1.ways: 8\n\x01\x02", "c.yaml:2: not UTF-8 or UTF-16 text"},
