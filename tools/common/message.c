@@ -26,14 +26,20 @@ void tool_start(const char *name)
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 }
 
+int tool_flush(FILE *stream)
+{
+    /* A stream remembers that it failed but not why, and a second flush has nothing to write. */
+    static int latest_cause;
+    if (fflush(stream) != 0 || (ferror(stream) && !latest_cause)) {
+        latest_cause = errno ? errno : EIO;
+    }
+    return ferror(stream) ? latest_cause : 0;
+}
+
 int tool_finish(int status)
 {
-    errno = 0;
-    if (fflush(stdout) == 0 && !ferror(stdout)) {
-        return status;
-    }
-    return tool_fail("cannot write to standard output%s%s", errno ? ": " : "",
-                     errno ? strerror(errno) : "");
+    int cause = tool_flush(stdout);
+    return cause ? tool_fail("cannot write to standard output: %s", strerror(cause)) : status;
 }
 
 int tool_version(void)

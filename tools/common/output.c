@@ -11,7 +11,7 @@
 
 static int give_up(struct tool_output *output, int cause)
 {
-    tool_fail("cannot write %s: %s", output->name, strerror(cause ? cause : EIO));
+    tool_fail("cannot write %s: %s", output->name, strerror(cause));
     tool_output_discard(output);
     return TOOL_FAILED;
 }
@@ -82,11 +82,9 @@ int tool_output_commit(struct tool_output *output)
     if (stream == stdout) {
         return TOOL_DONE; /* tool_finish() checks it */
     }
-    errno = 0;
-    bool written = fflush(stream) == 0 && !ferror(stream);
-    int cause = errno;
-    if (fclose(stream) != 0 || !written) {
-        return give_up(output, written ? errno : cause);
+    int cause = tool_flush(stream);
+    if (fclose(stream) != 0 || cause) {
+        return give_up(output, cause ? cause : errno);
     }
     if (output->temporary && rename(output->temporary, output->target) != 0) {
         return give_up(output, errno);

@@ -28,6 +28,8 @@ enum tool_exit {
 
 /* Names the program, and turns closed pipes and file size limits into write errors. */
 void tool_start(const char *name);
+/* Returns 0, or the errno for which something written to the stream was lost. */
+int tool_flush(FILE *stream);
 /* Flushes standard output. Returns `status`, or TOOL_FAILED after saying why the output is lost. */
 int tool_finish(int status);
 /* Prints "NAME VERSION" on standard output and returns TOOL_DONE. */

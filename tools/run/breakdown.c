@@ -195,7 +195,7 @@ void intervals_add(struct intervals *intervals, const struct adamem_gpu *gpu, ui
 
 bool intervals_print(struct intervals *intervals, FILE *stream)
 {
-    if (fflush(intervals->rows) != 0 || ferror(intervals->rows)) {
+    if (tool_flush(intervals->rows) != 0) {
         return false;
     }
     rewind(intervals->rows);

@@ -134,7 +134,7 @@ static struct map_shape shape_of(const struct heat *heat, enum heat_map_id id)
     };
 }
 
-static void print_legend(FILE *stream, double y, uint64_t most)
+static void print_legend(FILE *stream, double y, uint64_t darkest)
 {
     for (int step = 0; step <= LEGEND_STEPS; step++) {
         print_cell(stream, MAP_MARGIN + 20 * step, y, 20, 12, (double)step / LEGEND_STEPS);
@@ -144,11 +144,11 @@ static void print_legend(FILE *stream, double y, uint64_t most)
         stream,
         "<text class=\"end\" x=\"%d\" y=\"%.1f\">none</text><text x=\"%d\" y=\"%.1f\">%s</text>",
         MAP_MARGIN - 8, y + 10, MAP_MARGIN + 20 * (LEGEND_STEPS + 1) + 6, y + 10,
-        figure_plural(most, "request").text);
+        figure_plural(darkest, "request").text);
 }
 
 static void print_cells(FILE *stream, const struct heat_map *map, const struct map_shape *shape,
-                        uint64_t most)
+                        uint64_t darkest)
 {
     double width = fmin((double)(MAP_WIDTH - MAP_MARGIN) / shape->run, 60);
     uint32_t rows = (map->cell_count + shape->run - 1) / shape->run;
@@ -163,12 +163,12 @@ static void print_cells(FILE *stream, const struct heat_map *map, const struct m
                     MAP_MARGIN - 8, (row + 0.5) * height + 4, place);
         }
         print_cell(stream, MAP_MARGIN + cell % shape->run * width, row * height, width, height,
-                   (double)map->cells[cell] / (double)most);
+                   (double)map->cells[cell] / (double)darkest);
         fprintf(stream, " data-count=\"%" PRIu64 "\"><title>%s %" PRIu64 ": %s</title></rect>\n",
                 map->cells[cell], shape->noun, place,
                 figure_plural(map->cells[cell], "request").text);
     }
-    print_legend(stream, rows * height + 10, most);
+    print_legend(stream, rows * height + 10, darkest);
     fputs("</svg>\n", stream);
 }
 
@@ -197,5 +197,7 @@ void chart_heat_map(FILE *stream, const struct heat *heat, enum heat_map_id id)
         fprintf(stream, " A cell holds %" PRIu64 " %ss.", map->places_per_cell, shape.noun);
     }
     fputs("</p>\n", stream);
-    print_cells(stream, map, &shape, most);
+    /* An even load then has a middle tone, and only a hot spot is dark. */
+    uint64_t twice_the_mean = 2 * total / map->cell_count;
+    print_cells(stream, map, &shape, most > twice_the_mean ? most : twice_the_mean);
 }

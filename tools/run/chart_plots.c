@@ -58,6 +58,14 @@ static double bucket_log(size_t bucket)
     return log10(fmax((double)adamem_latency_bucket_ps(bucket), 100));
 }
 
+/* Buckets differ in width, which would show as teeth, so each is scaled to a step of 3 %. */
+static double bucket_percent(const struct summary *summary, size_t bucket, double samples)
+{
+    double width = bucket_log(bucket + 1) - bucket_log(bucket);
+    double share = (double)summary->latencies[bucket] / samples;
+    return 100 * share * (width > 0 ? log10(1.03) / width : 1);
+}
+
 static void print_log_ticks(FILE *stream, double low, double high)
 {
     static const double steps[] = {1, 2, 5};
@@ -85,17 +93,18 @@ void chart_latency(FILE *stream, const struct summary *summary)
         if (summary->latencies[i]) {
             low = fmin(low, bucket_log(i) - 0.35);
             high = bucket_log(i + 1) + 0.35;
-            most = fmax(most, (double)summary->latencies[i]);
+            most = fmax(most, bucket_percent(summary, i, samples));
         }
     }
     open_plot(stream, "latency", "The share of the loads at each latency");
-    double top = print_y_axis(stream, 100 * most / samples, " %");
+    double top = print_y_axis(stream, most, " %");
+    fprintf(stream, "<text x=\"%.0f\" y=\"13\">Loads in each 3 %% step of latency</text>\n", LEFT);
     print_log_ticks(stream, low, high);
     for (size_t i = 0; i < summary->latency_count; i++) {
         if (!summary->latencies[i]) {
             continue;
         }
-        double height = fmax(HEIGHT * 100 * (double)summary->latencies[i] / samples / top, 1);
+        double height = fmax(HEIGHT * bucket_percent(summary, i, samples) / top, 1);
         fprintf(stream,
                 "<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
                 "data-count=\"%" PRIu64 "\"><title>from %s: %s</title></rect>\n",

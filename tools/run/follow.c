@@ -158,10 +158,7 @@ static void add_details(json_t *object, const struct adamem_step *step)
     set_number(object, fields->dram ? "row" : NULL, step->row);
     set_number(object, fields->count, step->count);
     if (fields->address) {
-        tool_json_set(object,
-                      step->station < ADAMEM_STATION_TLB || step->station == ADAMEM_STATION_L1_FILL
-                          ? "address"
-                          : "physical",
+        tool_json_set(object, step->station < ADAMEM_STATION_TLB ? "address" : "physical",
                       tool_json_address(step->address));
     }
     if (fields->sectors) {

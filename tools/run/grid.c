@@ -128,7 +128,6 @@ void grid_print(FILE *stream, struct grid *grid, size_t screen_columns)
     if (grid_rows(grid)) {
         size_t widths[GRID_MAX_COLUMNS] = {0};
         measure(grid, screen_columns, widths);
-        fputc('\n', stream);
         for (size_t i = 0; i < grid->count; i += grid->columns) {
             print_row(stream, grid, grid->cells + i, widths);
         }

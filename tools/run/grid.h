@@ -23,7 +23,7 @@ void grid_take(struct grid *grid, char *text);
 size_t grid_rows(const struct grid *grid);
 /* Whether all of a column's cells are empty. Such a column is not printed. */
 bool grid_column_is_empty(const struct grid *grid, size_t column);
-/* Prints it after a blank line, if it has rows, and frees it. */
+/* Prints it if it has rows, and frees it. */
 void grid_print(FILE *stream, struct grid *grid, size_t screen_columns);
 void grid_free(struct grid *grid);
 

@@ -4,10 +4,12 @@
 #include "tool_output.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 void inputs_init(struct inputs *inputs, const struct options *options)
 {
@@ -38,16 +40,25 @@ static bool reads_only_once(const struct input *input)
                                                  !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)));
 }
 
+/* As read(), but Ctrl-C ends the wait. */
+static ssize_t read_block(int descriptor, char *block, size_t capacity)
+{
+    struct pollfd source = {.fd = descriptor, .events = POLLIN};
+    while (!interrupt_signal() && poll(&source, 1, WAKE_MS) <= 0) {
+    }
+    return interrupt_signal() ? -1 : read(descriptor, block, capacity);
+}
+
 static int copy_and_map(struct input *input, FILE *source, FILE *copy)
 {
     char block[65536];
     size_t total = 0;
-    size_t count = 0;
-    while (!interrupt_signal() && (count = fread(block, 1, sizeof block, source)) > 0 &&
-           fwrite(block, 1, count, copy) == count) {
-        total += count;
+    ssize_t count = 0;
+    while ((count = read_block(fileno(source), block, sizeof block)) > 0 &&
+           fwrite(block, (size_t)count, 1, copy) == 1) {
+        total += (size_t)count;
     }
-    if (interrupt_signal() || ferror(source)) {
+    if (count < 0) {
         return tool_fail("%s: %s", input_name(input),
                          interrupt_signal() ? "interrupted" : strerror(errno));
     }

@@ -86,7 +86,7 @@ static int write_reports(struct simulation *simulation, struct tool_output *repo
         status = tool_fail("the intervals were lost: their temporary file could not be written");
     } else {
         /* Before the warnings, where both go to one terminal. */
-        fflush(report->stream);
+        tool_flush(report->stream);
         status = tool_output_commit(report);
     }
     if (page->stream) {

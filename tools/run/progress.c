@@ -26,8 +26,8 @@ static void on_signal(int number)
 
 void interrupt_catch(void)
 {
-    /* No SA_RESTART: a read that waits for a pipe has to return. */
-    struct sigaction action = {.sa_handler = on_signal};
+    /* A write that waits for a slow reader must go on, or the partial report would be torn. */
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     struct sigaction hangup;
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);

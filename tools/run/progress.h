@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* The longest that a wait may go without looking for a signal or refreshing the line. */
+#define WAKE_MS 200
+
 /* From now on SIGINT, SIGTERM and SIGHUP only ask the run to stop. */
 void interrupt_catch(void);
 /* The signal that asked, or 0. */

@@ -11,7 +11,8 @@
 bool report_text_kernel(const struct simulation *simulation, const struct adamem_result *result);
 bool report_json_kernel(const struct simulation *simulation, const struct adamem_result *result);
 
-/* The rest, after a run in which a kernel finished. False if the intervals could not be read back. */
+/* The rest, after a run in which a kernel finished. False if the intervals could not be read back.
+ */
 bool report_text_finish(struct simulation *simulation);
 bool report_json_finish(struct simulation *simulation);
 

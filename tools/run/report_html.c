@@ -151,7 +151,7 @@ static void print_splits(FILE *stream, const struct summary *total, const struct
     struct grid grid;
     size_t left_out = kernels_grid(total, MAX_ROWS, &grid);
     print_table(stream, "kernels", "By kernel", &grid, left_out);
-    left_out = sites_grid(total, geometry, MAX_ROWS, &grid);
+    left_out = sites_grid(total, geometry, MAX_ROWS, true, &grid);
     print_table(stream, "sites", "By line", &grid, left_out);
     left_out = arrays_grid(total, geometry, MAX_ROWS, &grid);
     print_table(stream, "arrays", "By array", &grid, left_out);

@@ -44,6 +44,9 @@ static void print_labelled(FILE *stream, struct grid *grid)
 
 static void print_table(FILE *stream, struct grid *grid, bool full, size_t left_out)
 {
+    if (grid_rows(grid)) {
+        fputc('\n', stream);
+    }
     grid_print(stream, grid, full ? SIZE_MAX : SCREEN_COLUMNS);
     if (left_out) {
         fprintf(stream, "... and %s smaller; --full shows all\n", figure_count(left_out).text);
@@ -75,7 +78,7 @@ static void print_summary(const struct simulation *simulation, const struct summ
     print_table(stream, &grid, full, left_out);
     left_out = arrays_grid(summary, geometry, full ? SIZE_MAX : ARRAY_ROWS - fewer, &grid);
     print_table(stream, &grid, full, left_out);
-    left_out = sites_grid(summary, geometry, full ? SIZE_MAX : SITE_ROWS - fewer, &grid);
+    left_out = sites_grid(summary, geometry, full ? SIZE_MAX : SITE_ROWS - fewer, full, &grid);
     print_table(stream, &grid, full, left_out);
     if (full) {
         resources_grid(summary, &grid);
@@ -106,7 +109,7 @@ static void print_journey(FILE *stream, const struct journey *journey)
     fputc('\n', stream);
     print_wrapped(stream, "Journey", title);
     journey_grid(journey, &grid);
-    grid_print(stream, &grid, SIZE_MAX);
+    print_table(stream, &grid, true, 0);
     free(title);
 }
 

@@ -33,7 +33,7 @@ size_t kernels_grid(const struct summary *summary, size_t most, struct grid *gri
 size_t arrays_grid(const struct summary *summary, const struct geometry *geometry, size_t most,
                    struct grid *grid);
 size_t sites_grid(const struct summary *summary, const struct geometry *geometry, size_t most,
-                  struct grid *grid);
+                  bool with_source, struct grid *grid);
 void resources_grid(const struct summary *summary, struct grid *grid);
 void counters_grid(const struct summary *summary, struct grid *grid);
 

@@ -207,7 +207,7 @@ static char *launch_text(const struct summary *summary)
                              figure_plural(blocks, "block").text);
     if (summary->launches == 1) {
         uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
-        append(&text, " of %s; %" PRIu32 " fit an SM (limit: %s)",
+        append(&text, " of %s; %" PRIu32 " per SM (limit: %s)",
                figure_plural(threads, "thread").text, launch->blocks_per_sm,
                launch->occupancy_limit);
     }

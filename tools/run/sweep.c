@@ -24,7 +24,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WAKE_MS 200
 #define FAILURES_SHOWN 5
 
 struct worker {
@@ -77,7 +76,10 @@ static bool start_worker(struct sweep *sweep, uint64_t point)
     if (pipe(ends) != 0) {
         return false;
     }
-    fflush(NULL);
+    if (sweep->output.stream) {
+        tool_flush(sweep->output.stream); /* or the child would inherit unwritten rows */
+    }
+    tool_flush(stdout);
     pid_t process = fork();
     if (process == 0) {
         for (size_t i = 0; i < sweep->running; i++) {
@@ -201,7 +203,7 @@ static int write_rows(struct sweep *sweep)
         }
         json_decref(record);
     }
-    if (fflush(stream) != 0 || ferror(stream)) {
+    if (tool_flush(stream) != 0) {
         tool_output_commit(&sweep->output); /* fails, and says why */
         return TOOL_FAILED;
     }

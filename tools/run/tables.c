@@ -159,15 +159,16 @@ static char *site_access(const struct access_sum *sum)
 }
 
 size_t sites_grid(const struct summary *summary, const struct geometry *geometry, size_t most,
-                  struct grid *grid)
+                  bool with_source, struct grid *grid)
 {
-    grid_init(grid, "tlt" ACCESS_ALIGNMENT, "Kernel|Where|Access|" ACCESS_HEADINGS);
+    grid_init(grid, "tltt" ACCESS_ALIGNMENT, "Kernel|Where|Source|Access|" ACCESS_HEADINGS);
     size_t count = 0;
     void **rows = choose_rows(&summary->sites, most, &count, access_weight);
     for (size_t i = 0; i < count; i++) {
         const struct access_sum *sum = rows[i];
         grid_text(grid, summary->kernels.count > 1 ? sum->kernel : "");
         grid_take(grid, site_place(sum));
+        grid_text(grid, with_source && sum->line && sum->array ? sum->text : "");
         grid_take(grid, site_access(sum));
         add_access_cells(grid, sum, geometry);
     }
