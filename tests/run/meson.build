@@ -1,0 +1,18 @@
+# It leaves the library's symbols for the tool to supply.
+test_plugin = shared_module(
+  'test_plugin', 'test_plugin.c',
+  name_prefix: '',
+  name_suffix: 'so',
+  include_directories: public_include,
+)
+
+foreach name : ['contract', 'report', 'inputs', 'sweep', 'traces', 'html']
+  test(
+    name, python,
+    args: ['-B', files('test_@0@.py'.format(name))],
+    depends: [adamem_run, test_plugin],
+    suite: name == 'html' ? ['run', 'slow'] : 'run',
+    env: test_env,
+    timeout: 600,
+  )
+endforeach
