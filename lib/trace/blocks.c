@@ -293,25 +293,41 @@ enum adamem_status adm_blocks_warp(struct adm_blocks *blocks, uint32_t warp,
     return ADAMEM_OK;
 }
 
+static enum adamem_status add_one(struct adm_blocks *blocks, const struct adamem_instruction *added,
+                                  struct adamem_error *error)
+{
+    struct slice *scratch = blocks->scratch;
+    bool listed = added->stride == ADAMEM_STRIDE_LIST;
+    size_t bytes = sizeof *added + (listed ? LIST_BYTES : 0);
+    if (ADM_UNLIKELY(bytes > blocks->room_bytes)) {
+        ADM_TRY(continue_in_new_slice(blocks, error));
+    }
+    blocks->room_bytes -= bytes;
+    scratch->instructions[scratch->count++] = *added;
+    if (listed) {
+        memcpy(list_at(scratch, SLICE_BYTES, scratch->list_count++), added->at.lanes, LIST_BYTES);
+    }
+    return is_global_access(added) && blocks->pages ? announce(blocks, added, error) : ADAMEM_OK;
+}
+
 enum adamem_status adm_blocks_add(struct adm_blocks *blocks,
                                   const struct adamem_instruction *instructions, size_t count,
                                   struct adamem_error *error)
 {
-    struct slice *scratch = blocks->scratch;
-    for (const struct adamem_instruction *added = instructions; count > 0; added++, count--) {
-        bool listed = added->stride == ADAMEM_STRIDE_LIST;
-        size_t bytes = sizeof *added + (listed ? LIST_BYTES : 0);
-        if (ADM_UNLIKELY(bytes > blocks->room_bytes)) {
-            ADM_TRY(continue_in_new_slice(blocks, error));
+    const struct adamem_instruction *end = instructions + count;
+    while (instructions < end) {
+        /* Most instructions have no addresses, and need only be copied. */
+        struct adamem_instruction *first = blocks->scratch->instructions + blocks->scratch->count;
+        size_t most =
+            (size_t)adm_min((size_t)(end - instructions), blocks->room_bytes / sizeof *end);
+        size_t plain = 0;
+        for (; plain < most && instructions->operation->unit != ADAMEM_UNIT_MEMORY; plain++) {
+            first[plain] = *instructions++;
         }
-        blocks->room_bytes -= bytes;
-        scratch->instructions[scratch->count++] = *added;
-        if (listed) {
-            memcpy(list_at(scratch, SLICE_BYTES, scratch->list_count++), added->at.lanes,
-                   LIST_BYTES);
-        }
-        if (is_global_access(added) && blocks->pages) {
-            ADM_TRY(announce(blocks, added, error));
+        blocks->scratch->count += (uint16_t)plain;
+        blocks->room_bytes -= plain * sizeof *end;
+        if (instructions < end) {
+            ADM_TRY(add_one(blocks, instructions++, error));
         }
     }
     return ADAMEM_OK;

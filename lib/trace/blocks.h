@@ -27,8 +27,9 @@ enum adamem_status adm_blocks_begin(struct adm_blocks *blocks, uint32_t warp_cou
 enum adamem_status adm_blocks_warp(struct adm_blocks *blocks, uint32_t warp,
                                    struct adamem_error *error);
 /*
- * Copies instructions and their lists of lanes; their operations must last. ADAMEM_INVALID, with a
- * message that names no file, means that the card has no more frames.
+ * Copies instructions and their lists of lanes; their operations must last, and only accesses may
+ * have lists. ADAMEM_INVALID, with a message that names no file, means that the card has no more
+ * frames.
  */
 enum adamem_status adm_blocks_add(struct adm_blocks *blocks,
                                   const struct adamem_instruction *instructions, size_t count,

@@ -9,12 +9,31 @@ enum mode { MODE_LIST, MODE_STRIDE, MODE_DELTAS, MODE_BULK_LIST, MODE_BULK_DELTA
 /* Every tracer that writes TMA lines ends them with this many immediates. */
 #define BULK_IMMEDIATES 2
 
-static const char *scan_address(const char *at, uint64_t *address)
+/* The value of four hex digits, or more than 0xffff if one is none. */
+static inline uint32_t four_digits(const char *at)
 {
+    return adm_hex_digit(at[0]) << 12 | adm_hex_digit(at[1]) << 8 | adm_hex_digit(at[2]) << 4 |
+           adm_hex_digit(at[3]);
+}
+
+static inline const char *scan_address(const char *at, uint64_t *address)
+{
+    /* Nearly every global address has 12 digits. The stream's slack allows looking ahead. */
+    static const char start[] = " 0x";
+    const size_t length = sizeof start - 1 + 12;
+    if (at && memcmp(at, start, sizeof start - 1) == 0 && at[length] == ' ') {
+        uint64_t high = four_digits(at + 3);
+        uint64_t middle = four_digits(at + 7);
+        uint64_t low = four_digits(at + 11);
+        if ((high | middle | low) <= 0xffff) {
+            *address = high << 32 | middle << 16 | low;
+            return at + length;
+        }
+    }
     return adm_whole_word(adm_scan_hex(at, address));
 }
 
-static const char *scan_step(const char *at, uint64_t *step)
+static inline const char *scan_step(const char *at, uint64_t *step)
 {
     return adm_whole_word(adm_scan_signed(at, step));
 }

@@ -63,16 +63,56 @@ static enum adamem_status find_block(struct adm_stream *stream, uint32_t index[3
                                : expected(stream, "\"thread block = x,y,z\"", &line, error);
 }
 
-static enum adamem_status read_warp(struct adm_body *body, uint32_t warp,
+/* Takes the start of a warp in one go if it is as the post-processor writes it. */
+static bool take_usual_start(struct adm_stream *stream, uint64_t *warp, uint64_t *count)
+{
+    static const char before[] = "\nwarp = ";
+    static const char between[] = "\ninsts = ";
+    if (memcmp(stream->at, before, sizeof before - 1) != 0) {
+        return false;
+    }
+    const char *at = adm_scan_digits(stream->at + sizeof before - 1, warp);
+    if (!at || memcmp(at, between, sizeof between - 1) != 0) {
+        return false;
+    }
+    at = adm_scan_digits(at + sizeof between - 1, count);
+    if (!at || *at != '\n' || at >= stream->end) {
+        return false;
+    }
+    stream->at += at + 1 - stream->at;
+    stream->line += 3;
+    return true;
+}
+
+/* ADAMEM_END at the block's end. */
+static enum adamem_status take_warp_start(struct adm_stream *stream, bool first, uint64_t *warp,
+                                          uint64_t *count, struct adamem_error *error)
+{
+    if (take_usual_start(stream, warp, count)) {
+        return ADAMEM_OK;
+    }
+    struct adm_line line;
+    do {
+        ADM_TRY(line_of_block(stream, &line, error));
+    } while (first && adm_scan_text(line.text, "cluster "));
+    if (adm_at_line_end(adm_scan_text(line.text, "#END_TB"))) {
+        return ADAMEM_END;
+    }
+    if (!adm_at_line_end(adm_scan_decimal(value_of(&line, "warp"), warp))) {
+        return expected(stream, "\"warp = w\" or #END_TB after the warp's \"insts\" lines", &line,
+                        error);
+    }
+    ADM_TRY(line_of_block(stream, &line, error));
+    if (!adm_at_line_end(adm_scan_decimal(value_of(&line, "insts"), count))) {
+        return expected(stream, "\"insts = n\"", &line, error);
+    }
+    return ADAMEM_OK;
+}
+
+static enum adamem_status read_warp(struct adm_body *body, uint32_t warp, uint64_t left,
                                     struct adamem_error *error)
 {
     struct adm_stream *stream = body->stream;
-    struct adm_line line;
-    uint64_t left = 0;
-    ADM_TRY(line_of_block(stream, &line, error));
-    if (!adm_at_line_end(adm_scan_decimal(value_of(&line, "insts"), &left))) {
-        return expected(stream, "\"insts = n\"", &line, error);
-    }
     ADM_TRY(adm_blocks_warp(body->blocks, warp, error));
     adm_lines_start_warp(body->lines);
     while (left > 0) {
@@ -89,24 +129,21 @@ enum adamem_status adm_grouped_block(struct adm_body *body, struct adamem_block 
     struct adm_stream *stream = body->stream;
     ADM_TRY(find_block(stream, block->index, error));
     ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block->pages, error));
-    for (uint64_t warps_seen = 0;;) {
-        struct adm_line line;
+    for (uint64_t seen = 0;;) {
         uint64_t warp = 0;
-        ADM_TRY(line_of_block(stream, &line, error));
-        if (adm_at_line_end(adm_scan_decimal(value_of(&line, "warp"), &warp))) {
-            if (warp >= body->header.warps || (warps_seen >> warp & 1)) {
-                return adm_stream_fail(stream, error, "warp %" PRIu64 " %s", warp,
-                                       warp < body->header.warps
-                                           ? "appears twice in this block"
-                                           : "is beyond the threads of the header's block");
-            }
-            warps_seen |= UINT64_C(1) << warp;
-            ADM_TRY(read_warp(body, (uint32_t)warp, error));
-        } else if (adm_at_line_end(adm_scan_text(line.text, "#END_TB"))) {
-            return adm_blocks_end(body->blocks, &block->handle, error);
-        } else if (warps_seen != 0 || !adm_scan_text(line.text, "cluster ")) {
-            return expected(stream, "\"warp = w\" or #END_TB after the warp's \"insts\" lines",
-                            &line, error);
+        uint64_t count = 0;
+        enum adamem_status status = take_warp_start(stream, seen == 0, &warp, &count, error);
+        if (status != ADAMEM_OK) {
+            return status == ADAMEM_END ? adm_blocks_end(body->blocks, &block->handle, error)
+                                        : status;
         }
+        if (warp >= body->header.warps || (seen >> warp & 1)) {
+            return adm_stream_fail(stream, error, "warp %" PRIu64 " %s", warp,
+                                   warp < body->header.warps
+                                       ? "appears twice in this block"
+                                       : "is beyond the threads of the header's block");
+        }
+        seen |= UINT64_C(1) << warp;
+        ADM_TRY(read_warp(body, (uint32_t)warp, count, error));
     }
 }

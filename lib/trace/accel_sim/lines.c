@@ -28,6 +28,7 @@ struct entry {
     uint8_t kind;
     uint8_t length;
     uint8_t mask_offset;
+    uint8_t line_length; /* of a plain line that is in `text` whole, with its newline; else 0 */
     char text[MAX_FORM_BYTES];
     struct entry *next_in_bucket;
     /* The operation in each space, as an instruction's first part and as a later one. */
@@ -239,7 +240,12 @@ static enum adamem_status learn(struct adm_lines *lines, struct entry **found, c
     } else if ((entry = take_entry(lines, operation->pc))) {
         entry->length = (uint8_t)length;
         entry->mask_offset = (uint8_t)(form.mask_at - form.start);
-        memcpy(entry->text, form.start, length);
+        size_t line_length = length + strcspn(form.end, "\n") + 1;
+        if (form.kind == ADM_FORM_PLAIN && form.start == lines->stream->at &&
+            line_length <= MAX_FORM_BYTES) {
+            entry->line_length = (uint8_t)line_length;
+        }
+        memcpy(entry->text, form.start, entry->line_length ? line_length : length);
         lines->last->successor = entry;
     } else {
         return adm_no_memory(error);
@@ -430,6 +436,31 @@ static inline enum adamem_status take_line(struct adm_lines *lines, struct adm_s
     return ADAMEM_OK;
 }
 
+/* Takes plain lines, up to `most`, for as long as they are just what was guessed. Gives how many.
+ */
+static inline uint32_t take_guessed_lines(struct adm_lines *lines, struct adm_stream *stream,
+                                          uint64_t most)
+{
+    struct adamem_instruction *first = lines->pending + lines->pending_count;
+    struct adamem_instruction *end = first + adm_min(most, MAX_PENDING - lines->pending_count);
+    struct adamem_instruction *next = first;
+    struct entry *last = lines->last;
+    char *at = stream->at;
+    /* A guess ends in a newline, so it cannot match the partial line after the window. */
+    for (struct entry *guess; next < end && (guess = last->successor) && guess->line_length > 0 &&
+                              memcmp(at, guess->text, guess->line_length) == 0;
+         last = guess) {
+        *next++ = (struct adamem_instruction){.operation = guess->operation, .mask = guess->mask};
+        at += guess->line_length;
+    }
+    uint32_t count = (uint32_t)(next - first);
+    lines->last = last;
+    lines->pending_count += count;
+    stream->at = at;
+    stream->line += count;
+    return count;
+}
+
 void adm_lines_start_warp(struct adm_lines *lines)
 {
     lines->last = &lines->warp_start;
@@ -441,17 +472,21 @@ enum adamem_status adm_lines_to_blocks(struct adm_lines *lines, struct adm_strea
 {
     lines->stream = stream;
     lines->blocks = blocks;
-    while (*left > 0 && stream->at < stream->end) {
+    for (;;) {
+        *left -= take_guessed_lines(lines, stream, *left);
+        if (*left == 0 || stream->at == stream->end) {
+            break;
+        }
+        if (lines->pending_count == MAX_PENDING) {
+            ADM_TRY(flush(lines, error));
+        }
         const char *at = adm_skip_blanks(stream->at);
         stream->line++;
         if (ADM_UNLIKELY(*at == '\n')) {
             end_line(stream, at);
-            continue;
-        }
-        ADM_TRY(take_line(lines, stream, at, 0, error));
-        --*left;
-        if (lines->pending_count == MAX_PENDING) {
-            ADM_TRY(flush(lines, error));
+        } else {
+            ADM_TRY(take_line(lines, stream, at, 0, error));
+            --*left;
         }
     }
     return flush(lines, error);
