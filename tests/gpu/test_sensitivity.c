@@ -5,9 +5,10 @@
 #include "support/program.h"
 #include "support/rig.h"
 
+#include <stdio.h>
 #include <string.h>
 
-enum { LINE = 128, PAGE = 2 << 20, DATA = 8, ADDRESS = 2 };
+enum { LINE = 128, PAGE = 2 << 20, DATA = 8 };
 
 static const uint64_t heap = UINT64_C(1) << 32;
 
@@ -26,8 +27,8 @@ static void wait_for(struct warp *warp, unsigned data)
     emit(warp, compute(ADAMEM_UNIT_FMA, NO_REGISTER, data));
 }
 
-/* One of everything, each waiting for the one before: every latency is on the critical path. */
-static void chain(struct warp *warp)
+/* Everything within the SM, each part waiting for the one before, so that all of it counts. */
+static void pipeline(struct warp *warp)
 {
     /* A burst longer than the queue holds up the arithmetic behind it. */
     for (int i = 0; i < 20; i++) {
@@ -44,12 +45,21 @@ static void chain(struct warp *warp)
     emit(warp, bare(ADAMEM_UNIT_BARRIER));
     emit_strided(warp, reading(transfer(ADAMEM_OP_LOAD, ADAMEM_SPACE_SHARED, 4, DATA), DATA),
                  FULL_MASK, 0, 128);
+    wait_for(warp, DATA);
+}
+
+/* The same for the path to memory, over more pages than the TLB holds. */
+static void chain(struct warp *warp)
+{
     for (uint64_t i = 0; i < 80; i++) {
         emit_strided(warp, reading(global(ADAMEM_OP_LOAD, 4, DATA), DATA), FULL_MASK,
                      heap + i / 2 % 20 * PAGE + i / 2 * LINE, 4);
     }
     emit_strided(warp, reading(global(ADAMEM_OP_ATOMIC, 4, DATA), DATA), FULL_MASK, heap, 0);
     wait_for(warp, DATA);
+    for (int i = 0; i < 20; i++) {
+        emit_strided(warp, global(ADAMEM_OP_STORE, 4, DATA), 1, heap, 0);
+    }
     for (enum adamem_scope scope = 0; scope <= ADAMEM_SCOPE_SYSTEM; scope++) {
         emit(warp, fence(scope));
     }
@@ -60,11 +70,8 @@ static void chain(struct warp *warp)
 static void shared_traffic(struct warp *warp)
 {
     for (unsigned i = 0; i < 48; i++) {
-        enum adamem_op op = i < 32 ? ADAMEM_OP_LOAD : ADAMEM_OP_STORE;
-        emit_strided(warp, transfer(op, ADAMEM_SPACE_SHARED, 4, DATA + i), FULL_MASK, 0, 4);
-        if (i % 16 == 15) {
-            emit(warp, compute(ADAMEM_UNIT_MUFU, ADDRESS, ADDRESS));
-        }
+        emit_strided(warp, transfer(ADAMEM_OP_LOAD, ADAMEM_SPACE_SHARED, 4, DATA + i), FULL_MASK, 0,
+                     4);
     }
 }
 
@@ -117,15 +124,16 @@ static void one_load(struct warp *warp)
     wait_for(warp, DATA);
 }
 
-/* A sixth of the card with a small L2, which a short workload can saturate and overflow. */
+/* A small card with a small L2, which a short workload can saturate and overflow. */
 #define SMALL "sm.count=16 crossbar.groups=1 l2.slices=4 l2.sets=32 dram.controllers=2 "
 /* The preset's deep queues are never the limit while shallower ones stand before them. */
 #define SHALLOW                                                                                    \
-    SMALL "lsu.max_lines=48 l1.max_misses=16 l1.max_stores=16 l2.max_misses=32 "                   \
+    SMALL "l1.max_misses=16 l1.max_stores=16 l2.max_misses=32 "                                    \
           "l2.max_write_backs=8 dram.read_entries=8 dram.write_entries=16 dram.write_batch=4 "     \
-          "dram.max_row_hits=2 dram.write_wait_ns=50 dram.ccd_long_ns=1 l1.sets=8 "
+          "dram.write_wait_ns=50 dram.ccd_long_ns=1 l1.sets=8 "
 
 static const struct workload {
+    const char *sections; /* of the keys that it is tried on */
     void (*write)(struct warp *warp);
     uint32_t blocks;
     uint32_t warps;
@@ -133,21 +141,22 @@ static const struct workload {
     uint32_t shared_bytes;
     const char *settings;
 } workloads[] = {
-    {chain, 1, 1, 0, 4096, ""},
-    {shared_traffic, 1, 1, 0, 128, ""},
-    {shared_traffic, 1, 8, 0, 128, ""},
-    {reread, 1, 8, 0, 0, ""},
-    {one_load, 600, 1, 0, 0, SMALL},
-    {one_load, 200, 8, 0, 0, SMALL},
-    {one_load, 200, 4, 66, 0, SMALL},
-    {one_load, 400, 1, 0, 4928, SMALL},
-    {broadcast, 1, 4, 0, 0, ""},
-    {broadcast, 128, 2, 0, 0, ""},
-    {copy, 64, 4, 0, 0, SMALL},
-    {scatter, 16, 8, 0, 0, SMALL},
-    {scatter, 16, 8, 0, 0, SHALLOW},
-    {scatter, 2, 32, 0, 0, SMALL "l1.max_misses=2048"},
-    {scatter, 16, 4, 0, 0, SMALL "l1.policy=random l2.policy=random l1.sets=8"},
+    {"gpu sm lsu shared_memory", pipeline, 1, 1, 0, 4096, SMALL},
+    /* Waiting for a refresh to end would hide a small change. */
+    {"memory lsu l1 tlb pages crossbar l2 dram", chain, 1, 1, 0, 0, SMALL "dram.refi_ns=0"},
+    {"lsu", shared_traffic, 1, 8, 0, 128, SMALL},
+    {"lsu", reread, 1, 8, 0, 0, SMALL},
+    {"sm", one_load, 600, 1, 0, 0, SMALL},
+    {"sm dispatch", one_load, 200, 8, 0, 0, SMALL},
+    {"sm", one_load, 200, 4, 66, 0, SMALL},
+    {"sm", one_load, 400, 1, 0, 4928, SMALL},
+    {"crossbar l2", broadcast, 16, 2, 0, 0, SMALL},
+    {"gpu", scatter, 2, 4, 0, 0, SMALL "pages.placement=random"},
+    {"lsu", scatter, 2, 4, 0, 0, SMALL "lsu.max_lines=32"},
+    {"lsu l1 crossbar l2 dram", scatter, 8, 4, 0, 0, SHALLOW},
+    {"l1 crossbar l2 dram", scatter, 16, 8, 0, 0, SMALL},
+    {"l1 crossbar l2 dram", copy, 64, 4, 0, 0, SMALL},
+    {"dram", copy, 64, 4, 0, 0, SMALL "dram.max_row_hits=2"},
 };
 
 /* Keys that are no rate, size or delay of the simulated hardware. */
@@ -202,8 +211,11 @@ static void time_baselines(void)
 START_TEST(doubling_a_key_moves_some_workload)
 {
     const char *key = adamem_key_info_at((size_t)_i)->name;
+    char section[32] = "";
+    (void)sscanf(key, "%31[^.]", section);
     for (size_t i = 0; i < COUNT_OF(workloads); i++) {
-        uint64_t doubled_ps = time_ps(&workloads[i], key);
+        bool tried = strstr(workloads[i].sections, section) != NULL;
+        uint64_t doubled_ps = tried ? time_ps(&workloads[i], key) : 0;
         if (doubled_ps != 0 && doubled_ps != baseline_ps[i]) {
             return;
         }
