@@ -67,6 +67,11 @@ enum adamem_status adm_stream_locate(const struct adm_stream *stream, enum adame
     return locate(stream->name, stream->line, status, error);
 }
 
+void adm_stream_place(const struct adm_stream *stream, char *text, size_t capacity)
+{
+    (void)snprintf(text, capacity, "%s:%" PRIu64, stream->name, stream->line);
+}
+
 void adm_stream_set_error(const struct adm_stream *stream, struct adamem_error *error,
                           const char *format, ...)
 {

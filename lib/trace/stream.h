@@ -71,6 +71,8 @@ enum adamem_status adm_stream_enter_binary(struct adm_stream *stream, uint64_t *
 enum adamem_status adm_stream_read_at(struct adm_stream *stream, uint64_t offset, void *buffer,
                                       size_t bytes, struct adamem_error *error);
 
+/* Writes "file:line", for a source's `locate`. */
+void adm_stream_place(const struct adm_stream *stream, char *text, size_t capacity);
 /* Puts "file:line: " before the message of a failure that names no file, and gives `status`. */
 enum adamem_status adm_stream_locate(const struct adm_stream *stream, enum adamem_status status,
                                      struct adamem_error *error);

@@ -5,6 +5,7 @@
 #include "trace/scan.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct reader {
@@ -137,7 +138,7 @@ static enum adamem_status next_in_list(struct reader *reader, struct adamem_work
         const struct adm_command *command = &reader->list.commands[reader->next_command++];
         if (command->is_copy) {
             work->kind = ADAMEM_WORK_COPY;
-            work->name = command->name;
+            work->name = "copy";
             work->address = command->address;
             work->bytes = command->bytes;
             return ADAMEM_OK;
@@ -203,6 +204,16 @@ static void close_block(void *context, void *block)
     adm_blocks_close(((struct reader *)context)->blocks, block);
 }
 
+static void locate(void *context, char *text, size_t capacity)
+{
+    const struct reader *reader = context;
+    if (reader->body.stream) {
+        adm_stream_place(reader->body.stream, text, capacity);
+    } else if (reader->next_command > 0) {
+        (void)snprintf(text, capacity, "%s", reader->list.commands[reader->next_command - 1].name);
+    }
+}
+
 static double kernel_progress(const struct adm_body *body, const struct adm_stream *stream)
 {
     if (body->header.layout == ADM_LAYOUT_TRACEZ) {
@@ -245,6 +256,7 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
     source->open_block = open_block;
     source->next_batch = next_batch;
     source->close_block = close_block;
+    source->locate = locate;
     ADM_TRY(adm_blocks_create(&reader->blocks, error));
     struct adm_prefix prefix = {.text = ""};
     if (input->stream) {

@@ -28,7 +28,8 @@ struct reader {
     struct adm_statement statement;
     const char *text;
 
-    struct adamem_work kernel;
+    struct adamem_work kernel; /* or a copy */
+    uint64_t work_line;
     char name[ADM_MAX_NAME_BYTES + 1];
     uint32_t warp_count;
     uint32_t next_index[3];
@@ -167,10 +168,10 @@ static enum adamem_status find_work(struct reader *reader, struct adamem_work *w
     const struct adm_statement *statement = &reader->statement;
     for (;;) {
         ADM_TRY(take_arrays(reader, error));
+        reader->work_line = reader->stream->line;
         if (statement->kind == ADM_STATEMENT_COPY) {
             reader->has_statement = false;
-            (void)snprintf(reader->name, sizeof reader->name, "%s:%" PRIu64, input->name,
-                           reader->stream->line);
+            memcpy(reader->name, "copy", sizeof "copy");
             reader->kernel = (struct adamem_work){.kind = ADAMEM_WORK_COPY,
                                                   .address = statement->range.address,
                                                   .bytes = statement->range.bytes};
@@ -325,6 +326,13 @@ static void close_block(void *context, void *block)
 
 /* ---- The format ---- */
 
+static void locate(void *context, char *text, size_t capacity)
+{
+    const struct reader *reader = context;
+    struct adm_stream start = {.name = reader->stream->name, .line = reader->work_line};
+    adm_stream_place(&start, text, capacity);
+}
+
 static enum adamem_status read_signature(struct reader *reader, struct adamem_error *error)
 {
     uint64_t version = 0;
@@ -349,8 +357,15 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
                                       struct adamem_error *error)
 {
     struct reader *reader = calloc(1, sizeof *reader);
-    *source = (struct adamem_source){sizeof *source, reader,      next_work, open_block,
-                                     next_batch,     close_block, NULL};
+    *source = (struct adamem_source){
+        .size = sizeof *source,
+        .context = reader,
+        .next_work = next_work,
+        .open_block = open_block,
+        .next_batch = next_batch,
+        .close_block = close_block,
+        .locate = locate,
+    };
     if (!reader) {
         return adm_no_memory(error);
     }
