@@ -9,3 +9,13 @@ if jansson_dep.found()
     verbose: true,
   )
 endif
+
+if jansson_dep.found()
+  benchmark(
+    'scaling', python,
+    args: [files('scaling.py'), meson.project_build_root()],
+    depends: [usage, adamem_run],
+    timeout: 0,
+    verbose: true,
+  )
+endif
