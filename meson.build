@@ -49,6 +49,7 @@ meson.override_dependency('adamem', adamem_static_dep, static: true)
 if jansson_dep.found()
   subdir('tools')
 endif
+subdir('playground')
 if get_option('examples') and not wrapped
   subdir('examples')
 endif

@@ -28,6 +28,7 @@ if jansson_dep.found()
   subdir('run')
   subdir('hash')
   subdir('probe')
+  subdir('playground')
 endif
 
 foreach name, sources : check_tests

@@ -398,7 +398,7 @@ static inline const char *quick_address(const struct adm_record_parser *parser, 
 
 static inline const char *quick_size(const char *at, struct adm_record *record)
 {
-    uint64_t bytes;
+    uint64_t bytes = 0;
     at = adm_scan_digits(at, &bytes);
     record->bytes = (uint32_t)bytes;
     return bytes >= 1 && bytes <= ADM_MAX_RECORD_BYTES ? at : NULL;

@@ -184,7 +184,7 @@ static int by_position(const void *left, const void *right)
 static void put_in_order(struct adm_nvbit_kernel *list, size_t with_accesses, size_t count)
 {
     for (size_t i = 1; i < with_accesses; i++) {
-        if (list[i].position <= list[i - 1].position) {
+        if (list[i].accesses != NULL && list[i].position <= list[i - 1].position) {
             list[i].position = list[i].accesses->first_line;
         }
     }

@@ -1,0 +1,91 @@
+// Labs 2 and 3: one strided walk under the bit field and under the edited hash.
+import { byId, figure, fill, make, upTo } from "./dom.js";
+import { ask, card } from "./library.js";
+import { renderMasks } from "./masks.js";
+import { get, set } from "./state.js";
+
+/** @typedef {import("./library.js").Spread} Spread */
+
+const INDEXES = { bits: "Bit field", prime: "Prime modulo", masks: "Your hash" };
+const SWEPT_STRIDES = upTo(14).map((doublings) => card("memory.line_bytes") << doublings);
+
+/**
+ * @param {string} index
+ * @param {string | number} stride
+ */
+function walk(index, stride) {
+  return ask("walk", index, get("masks"), get("ways"), get("base"), stride, get("loads"));
+}
+
+/**
+ * Lightness carries the count, and an overfull set is also hatched.
+ * @param {number} lines
+ * @param {number} ways
+ */
+function heat(lines, ways) {
+  return lines > ways ? "over" : `heat${Math.ceil((4 * lines) / ways)}`;
+}
+
+/**
+ * @param {string} index
+ * @param {Spread} spread
+ */
+function renderHeatMap(index, spread) {
+  const sets = spread.lines.length;
+  const columns = Math.min(sets, sets > 256 ? 64 : sets > 64 ? 32 : 8);
+  const cells = spread.lines.map((lines, number) => make(
+    `div.cell.${heat(lines, spread.ways)}`,
+    { title: `set ${number}: ${lines} lines` },
+    lines > 0 && sets <= 256 ? make("span", {}, lines) : "",
+  ));
+  const summary = `${spread.used} of ${sets} sets used; the fullest has ${spread.worst} lines`;
+  fill(
+    `map-${index}`,
+    make(`div.heat-map.columns${columns}`,
+      { role: "img", "aria-label": summary, style: `--columns: ${columns}` }, ...cells),
+    make("div.figures", {},
+      figure(`${index}-used`, spread.used, `of ${sets} sets used`),
+      figure(`${index}-worst`, spread.worst, "in the fullest"),
+      figure(`${index}-misses`, spread.misses, `of ${spread.loads} miss`)),
+  );
+}
+
+/** @param {number} stride */
+function strideHeading(stride) {
+  const [unit, scale] = stride >= 2 ** 20 ? ["M", 2 ** 20] : stride >= 1024 ? ["K", 1024] : ["", 1];
+  const button = make("button",
+    { id: `sweep-${stride}`, "aria-pressed": Number(get("stride")) === stride },
+    `${stride / scale}${unit}`);
+  button.addEventListener("click", () => set({ stride }));
+  return make("th", { scope: "col" }, button);
+}
+
+function renderSweep() {
+  const rows = Object.entries(INDEXES).map(([index, name]) => make(
+    "tr", {}, make("th", { scope: "row" }, name),
+    ...SWEPT_STRIDES.map((stride) => {
+      const { misses, loads } = walk(index, stride);
+      const percent = make("span", {}, `${Math.ceil((100 * misses) / loads)}%`);
+      return make(misses > 0 ? "td.over" : "td.heat0", {}, percent);
+    }),
+  ));
+  fill("sweep", make("tr", {}, make("th", {}, "stride"), ...SWEPT_STRIDES.map(strideHeading)),
+    ...rows);
+}
+
+export function renderStrides() {
+  renderMasks();
+  for (const index of ["bits", "masks"]) {
+    renderHeatMap(index, walk(index, get("stride")));
+  }
+  renderSweep();
+}
+
+export function startStrides() {
+  for (const [id, factor] of Object.entries({ halve: 0.5, double: 2 })) {
+    byId(id).addEventListener("click", () => {
+      const stride = Number(get("stride")) || SWEPT_STRIDES[0];
+      set({ stride: Math.min(2 ** 31, Math.ceil(stride * factor)) });
+    });
+  }
+}
