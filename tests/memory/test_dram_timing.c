@@ -2,7 +2,7 @@
 #include "dram_checker.h"
 #include "support/mock.h"
 
-enum { REQUESTS = 1500, RANDOM_TIMINGS = 150 };
+enum { REQUESTS = 1500, RANDOM_TIMINGS = 150, TIMINGS = 15 };
 enum traffic { STREAM, RANDOM, MIXED_STREAM, MIXED_RANDOM, FEW_ROWS, BURSTS, TRAFFIC_KINDS };
 
 static struct adamem_access next_access(enum traffic traffic, uint64_t index, uint64_t *state)
@@ -129,9 +129,44 @@ START_TEST(random_timings_hold)
 }
 END_TEST
 
+/* So a controller that ignored any one of them would be caught by this traffic. */
+START_TEST(each_timing_is_met_without_a_column_to_spare)
+{
+    struct adamem_dram_desc desc = *rig.parts->dram;
+    const struct {
+        const char *rule;
+        double *time_ns;
+    } timings[TIMINGS] = {{"RTW", &desc.cl_ns},
+                          {"RTW", &desc.rtw_ns},
+                          {"RCD read", &desc.rcd_read_ns},
+                          {"RCD write", &desc.rcd_write_ns},
+                          {"RP", &desc.rp_ns},
+                          {"RAS", &desc.ras_ns},
+                          {"RC", &desc.rc_ns},
+                          {"RRD", &desc.rrd_ns},
+                          {"FAW", &desc.faw_ns},
+                          {"WR", &desc.wr_ns},
+                          {"RTP", &desc.rtp_ns},
+                          {"WTR short", &desc.wtr_short_ns},
+                          {"WTR long", &desc.wtr_long_ns},
+                          {"CCD long", &desc.ccd_long_ns},
+                          {"RFC", &desc.rfc_ns}};
+    /* In the preset other rules hide these, and a short run sees few refreshes and batches. */
+    desc.rc_ns = 50;
+    desc.faw_ns = 20;
+    desc.ccd_long_ns = 1.5;
+    desc.refi_ns = 2000;
+    desc.write_batch = 4;
+    run_and_check(&desc, MIXED_RANDOM, 0);
+    *timings[_i].time_ns += dram_burst_ns(&desc);
+    ck_assert_str_eq(dram_check(&desc, &rig.log).rule, timings[_i].rule);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, rig_open, rig_close);
     tcase_add_loop_test(tests, the_presets_timings_hold, 0, TRAFFIC_KINDS);
     tcase_add_loop_test(tests, random_timings_hold, 0, RANDOM_TIMINGS);
+    tcase_add_loop_test(tests, each_timing_is_met_without_a_column_to_spare, 0, TIMINGS);
 }
