@@ -3,7 +3,7 @@
  *
  * It looks up one request a clock. Reads leave through the read port; stores, atomics and fills
  * enter through the write port, in parallel. A store is acknowledged without waiting for DRAM, and
- * stalls only when write-backs cannot leave.
+ * stalls only when write-backs cannot leave. An atomic or reduction waits for its sectors.
  *
  * Measured: the geometry, the request rate, replacement and cleaning.
  * Inferred: the ports' widths. Fitted: what a store costs beyond its data.

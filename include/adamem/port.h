@@ -33,7 +33,10 @@ struct adamem_link {
     uint64_t cycle;
 };
 
-/* Part of one line, on its way down or back. Zero it before filling it. */
+/*
+ * Part of one line, on its way down or back. Zero it before filling it. A cache sends a request
+ * that missed on as its own, and restores it. It never grows: `space` and `cache` have spare bits.
+ */
 struct adamem_request {
     struct adamem_link link;
     const struct adamem_port *reply; /* the sender's port */
@@ -53,7 +56,8 @@ struct adamem_request {
     uint32_t sm;
     uint32_t route;                        /* private to the crossbar */
     const struct adamem_port *route_reply; /* likewise */
-    uint64_t reserved[2];
+    void *note;   /* the sender's own. A part that passes a request on puts it back afterwards */
+    void *origin; /* the own of whoever made the request; never changed */
 };
 
 struct adamem_port {
@@ -72,6 +76,9 @@ struct adamem_port {
     /* The sender's side. `wake` may send at once; `respond` must leave that for later. */
     void (*respond)(void *context, struct adamem_request *request);
     void (*wake)(void *context);
+
+    /* For speed alone: a receiver hears that this request is about to be sent. May be NULL. */
+    void (*expect)(void *context, const struct adamem_request *request);
 };
 
 #ifdef __cplusplus

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { ADM_HOST_LINE_BYTES = 64 };
+
 #define ADM_COUNT(array) (sizeof(array) / sizeof *(array))
 /* The struct that holds `pointer` as its `member`. */
 #define ADM_CONTAINER(pointer, type, member)                                                       \
@@ -13,9 +15,11 @@
 
 #if defined(__GNUC__)
 #define ADM_PREFETCH(pointer) __builtin_prefetch(pointer)
+#define ADM_ALWAYS_INLINE inline __attribute__((always_inline))
 #define ADM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define ADM_PREFETCH(pointer) ((void)(pointer))
+#define ADM_ALWAYS_INLINE inline
 #define ADM_UNLIKELY(condition) (condition)
 #endif
 

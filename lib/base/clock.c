@@ -157,13 +157,14 @@ static void run_cycle(struct adm_domain *domain)
     uint32_t slot = domain->base % ADM_WHEEL_SLOTS;
     struct adm_queue *events = &domain->slots[slot];
     for (struct adamem_link *link; (link = adm_queue_pop(events)) != NULL;) {
-        ADM_PREFETCH(events->head);
+        adm_prefetch_link(events->head);
         link->fire(link);
     }
     mark_idle(domain, slot);
     domain->next_cycle = adm_min(first_in_wheel(domain), domain->far_cycle);
     domain->next_ps =
         domain->next_cycle == ADAMEM_NEVER ? ADAMEM_NEVER : adm_time_of(domain, domain->next_cycle);
+    adm_prefetch_link(domain->slots[domain->next_cycle % ADM_WHEEL_SLOTS].head);
 }
 
 bool adm_clock_step(struct adamem_clock *clock, uint64_t limit_ps)

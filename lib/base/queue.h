@@ -3,6 +3,7 @@
 #define ADM_QUEUE_H
 
 #include "base/arena.h"
+#include "base/bits.h"
 
 #include <adamem/port.h>
 
@@ -75,6 +76,63 @@ static inline void adm_pool_give(struct adm_pool *pool, void *item)
     memcpy(item, &pool->freed, sizeof pool->freed);
     pool->freed = item;
     pool->available++;
+}
+
+/*
+ * Items of one size that all the parts on a clock draw from, so that the one just freed anywhere is
+ * the next one used. Each part adds as many as it can hold, and keeps its own count.
+ */
+struct adm_stock {
+    struct adm_pool pool;
+    char *fresh_end;
+    struct adm_stock_region {
+        struct adm_stock_region *next;
+        char *start;
+        char *end;
+    } * regions;
+};
+
+static inline void adm_stock_add(struct adm_stock *stock, struct adm_arena *arena, uint32_t count,
+                                 size_t item_bytes)
+{
+    struct adm_stock_region *region = adm_arena_take(arena, 1, sizeof *region);
+    char *items = adm_arena_take(arena, count, item_bytes);
+    if (region != NULL && items != NULL) {
+        *region = (struct adm_stock_region){stock->regions, items, items + count * item_bytes};
+        stock->regions = region;
+        stock->pool.item_bytes = (uint32_t)item_bytes;
+    }
+}
+
+static inline void *adm_stock_take(struct adm_stock *stock)
+{
+    if (ADM_UNLIKELY(stock->pool.freed == NULL) && stock->pool.fresh == stock->fresh_end) {
+        stock->pool.fresh = stock->regions->start;
+        stock->fresh_end = stock->regions->end;
+        stock->regions = stock->regions->next;
+    }
+    return adm_pool_take(&stock->pool);
+}
+
+static inline void adm_stock_give(struct adm_stock *stock, void *item)
+{
+    adm_pool_give(&stock->pool, item);
+}
+
+/* A request, like most things that links are part of, spans two of the host's cache lines. */
+static inline void adm_prefetch_link(const struct adamem_link *link)
+{
+    if (link != NULL) {
+        ADM_PREFETCH(link);
+        ADM_PREFETCH((const char *)link + ADM_HOST_LINE_BYTES);
+    }
+}
+
+static inline void adm_expect(const struct adamem_port *port, const struct adamem_request *request)
+{
+    if (port->expect != NULL) {
+        port->expect(port->context, request);
+    }
 }
 
 /* A sender's side of a link: it holds requests back while an earlier one waits at the door. */

@@ -126,6 +126,7 @@ enum adamem_status adamem_dispatcher_start(struct adamem_dispatcher *dispatcher,
                         kernel.block[2], dispatcher->sms[0]->slot_count * ADAMEM_LANES);
     }
     launch->block_warps = adm_block_warps(&kernel);
+    memset(launch->plans, 0, sizeof launch->plans);
     launch->status = ADAMEM_OK;
     launch->error.message[0] = '\0';
     dispatcher->place_count = (uint64_t)occupancy * dispatcher->desc.sm_count;

@@ -1,18 +1,21 @@
 #include "memory/cache.h"
 
+#include "address/hash.h"
 #include "base/part.h"
 
 #include <stdlib.h>
 
-enum { MAX_WAYS = 1024, MAX_QUEUED = UINT8_MAX, HOST_LINE_BYTES = 64 };
+enum { MAX_WAYS = 1024, MAX_QUEUED = UINT8_MAX, PREFETCH_BYTES = 384 };
 
 struct set {
-    uint32_t stamp;
+    volatile uint32_t stamp;
     uint16_t used; /* ways fill in order and are never emptied one by one */
     uint16_t dirty_lines;
     uint16_t stores;
     uint16_t queued;
-    uint32_t fills; /* since the FIFO last popped */
+    uint16_t fills; /* since the FIFO last popped */
+    /* Written before anything is read, so that a fresh page of memory faults once, not twice. */
+    volatile uint16_t visited;
     /* A byte of each way's address, so that one word rules out eight ways. */
     uint8_t prints[];
 };
@@ -68,10 +71,23 @@ struct adm_line *adm_cache_find(const struct adamem_cache *cache, uint32_t set, 
     return find(cache, set_at(cache, set), address);
 }
 
+void adm_cache_expect(const struct adamem_cache *cache, uint32_t set,
+                      const struct adamem_request *request)
+{
+    const char *start = (const char *)set_at(cache, set);
+    for (uint32_t at = 0; at < adm_min(cache->set_bytes, PREFETCH_BYTES);
+         at += ADM_HOST_LINE_BYTES) {
+        ADM_PREFETCH(start + at);
+    }
+    if (request->op == ADAMEM_OP_STORE && (request->bytes[0] & request->bytes[1]) != UINT64_MAX) {
+        ADM_PREFETCH(cache->written[(size_t)set * cache->desc.ways]);
+    }
+}
+
 uint32_t adm_cache_set_of(const struct adamem_cache *cache, uint64_t address)
 {
     uint64_t line = address >> cache->line_shift;
-    uint32_t set = cache->desc.index != NULL ? adamem_hash_index(cache->desc.index, address)
+    uint32_t set = cache->desc.index != NULL ? adm_hash_index(cache->desc.index, address)
                                              : (uint32_t)(line % cache->desc.sets);
     if (set >= cache->set_count) {
         set = (uint32_t)((adm_mix(line) >> 32) * cache->set_count >> 32);
@@ -172,7 +188,8 @@ static struct adm_line *insert(struct adamem_cache *cache, struct set *set, uint
         if (lines[way].dirty != 0) {
             clean(cache, set, &lines[way], lookup);
         }
-        if (set->queued != 0 && ++set->fills >= cache->desc.fills_per_write_back) {
+        if (set->queued != 0 &&
+            ++set->fills >= adm_min(cache->desc.fills_per_write_back, UINT16_MAX)) {
             set->fills = 0;
             clean(cache, set, &lines[fifo_head(cache, set)], lookup);
         }
@@ -205,11 +222,13 @@ static void record_bytes(struct adamem_cache *cache, uint32_t set, uint32_t way,
                          uint32_t missed)
 {
     uint32_t whole = whole_sectors(cache, request->bytes, missed);
-    if (whole != missed) {
+    if (whole != missed && line->partial == 0) {
+        memcpy(cache->written[(size_t)set * cache->desc.ways + way], request->bytes,
+               sizeof request->bytes);
+    } else if (whole != missed) {
         uint64_t *written = cache->written[(size_t)set * cache->desc.ways + way];
-        for (int i = 0; i < 2; i++) {
-            written[i] = (line->partial != 0 ? written[i] : 0) | request->bytes[i];
-        }
+        written[0] |= request->bytes[0];
+        written[1] |= request->bytes[1];
         whole = whole_sectors(cache, written, missed);
     }
     line->valid |= (uint8_t)whole;
@@ -233,10 +252,11 @@ void adm_cache_access(struct adamem_cache *cache, uint32_t set_index,
 {
     struct set *set = set_at(cache, set_index);
     struct adamem_policy_event *event = &cache->event;
+    set->visited = 1;
     event->state = states_of(cache, set);
     event->address = request->address;
     event->site = request->site;
-    event->stamp = ++set->stamp;
+    set->stamp = event->stamp = set->stamp + 1;
     event->set = set_index;
     event->sm = request->sm;
     event->op = (enum adamem_op)request->op;
@@ -350,7 +370,7 @@ enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adame
     cache->line_offset =
         round_up(cache->state_offset + desc.ways * sizeof(uint32_t), sizeof(struct adm_line));
     cache->set_bytes =
-        round_up(cache->line_offset + desc.ways * sizeof(struct adm_line), HOST_LINE_BYTES);
+        round_up(cache->line_offset + desc.ways * sizeof(struct adm_line), ADM_HOST_LINE_BYTES);
     cache->sets = adm_arena_take(arena, desc.sets, cache->set_bytes);
     cache->eligible = adm_arena_take(arena, desc.ways, sizeof *cache->eligible);
     cache->written = adm_arena_take(arena, (uint64_t)desc.sets * desc.ways, sizeof *cache->written);

@@ -62,6 +62,9 @@ void adm_cache_finish(struct adamem_cache *cache);
 void adm_cache_resize(struct adamem_cache *cache, uint32_t sets, uint32_t ways);
 
 uint32_t adm_cache_set_of(const struct adamem_cache *cache, uint64_t address);
+/* Has the host start to load what a request to this set will need. */
+void adm_cache_expect(const struct adamem_cache *cache, uint32_t set,
+                      const struct adamem_request *request);
 /* Looks without changing anything; NULL if the line is not there. */
 struct adm_line *adm_cache_find(const struct adamem_cache *cache, uint32_t set, uint64_t address);
 /*

@@ -68,6 +68,7 @@ static void choose(struct adm_channel *channel, struct adm_bank *bank, uint64_t 
     if (entry == NULL) {
         return;
     }
+    adm_prefetch_link(&entry->shown.request->link);
     bank->arrival = entry->shown.arrival_cycle;
     if (entry->shown.row == bank->open_row) {
         channel->hits[entry->direction] |= bit;

@@ -91,6 +91,7 @@ static void depart(struct input *input, struct adamem_request *request)
     adm_queue_push(&output->queue, &request->link);
     if (output->queued++ == 0 && !output->blocked) {
         adm_arm(crossbar->domain, &output->timer, request->link.cycle);
+        adm_expect(output->below, request);
     }
 }
 
@@ -117,6 +118,7 @@ static void drain_input(struct input *input)
     while (input->queued != 0 && !input->waiting && input->timer.cycle == ADAMEM_NEVER &&
            can_depart(input, adm_request_of(input->queue.head))) {
         depart(input, adm_request_of(adm_queue_pop(&input->queue)));
+        adm_prefetch_link(input->queue.head);
         struct adamem_link *admitted = adm_queue_pop(&input->door);
         if (admitted == NULL) {
             input->queued--;
@@ -143,7 +145,10 @@ static void deliver(struct output *output)
             break;
         }
         struct adamem_request *request = adm_request_of(adm_queue_pop(&output->queue));
-        output->queued--;
+        if (--output->queued != 0) {
+            adm_prefetch_link(output->queue.head->next);
+            adm_expect(output->below, adm_request_of(output->queue.head));
+        }
         output->blocked = !output->below->send(output->below->context, request);
     }
     while (output->waiting.head != NULL && output->queued < crossbar->desc.output_entries) {
@@ -189,6 +194,8 @@ static void on_respond(void *context, struct adamem_request *request)
 {
     struct adamem_crossbar *crossbar = ((struct output *)context)->crossbar;
     uint64_t time_ps = adm_max(request->time_ps, crossbar->domain->clock->now_ps);
+    ADM_PREFETCH(request->note);
+    ADM_PREFETCH(request->origin);
     adm_delay(crossbar->input_domain, request, on_arrival, &crossbar->inputs[request->route],
               adm_cycle_at(crossbar->input_domain, time_ps + crossbar->response_ps));
 }

@@ -16,7 +16,7 @@ struct adamem_l2 {
     uint16_t read_cycles[ADAMEM_MAX_SECTORS + 1]; /* by number of sectors */
     uint16_t write_cycles[ADAMEM_MAX_SECTORS + 1];
     struct adm_fetches fetches;
-    struct adm_pool write_backs;
+    uint32_t write_backs_left;
     /* Reads and write-backs leave apart, so that neither can block the other. */
     struct adm_outbox reads;
     struct adm_outbox writes;
@@ -51,9 +51,13 @@ static uint32_t wider_sectors(const struct adamem_l2 *l2, const struct adamem_re
     return 0;
 }
 
-/* Books the read port, and answers. */
-static void return_data(struct adamem_l2 *l2, struct adamem_request *request, uint64_t cycle)
+/* Answers a request that has all that it needs, through the read port if it returns data. */
+static void answer(struct adamem_l2 *l2, struct adamem_request *request, uint64_t cycle)
 {
+    if (request->op == ADAMEM_OP_STORE || request->op == ADAMEM_OP_REDUCTION) {
+        adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.store_latency_cycles));
+        return;
+    }
     uint32_t cycles = l2->read_cycles[adm_sector_count(request->sectors)];
     cycle = adm_max(cycle, l2->read_free);
     l2->read_free = cycle + cycles;
@@ -72,7 +76,8 @@ static uint64_t book_write(struct adamem_l2 *l2, uint64_t cycle, uint64_t cycles
 
 static void write_back(struct adamem_l2 *l2, uint64_t address, uint32_t sectors)
 {
-    struct adamem_request *request = adm_pool_take(&l2->write_backs);
+    struct adamem_request *request = adm_stock_take(&l2->domain->clock->requests);
+    l2->write_backs_left--;
     *request = (struct adamem_request){.reply = &l2->write_sender,
                                        .address = address,
                                        .op = ADAMEM_OP_STORE,
@@ -114,17 +119,10 @@ static void serve(struct adamem_l2 *l2, struct adamem_request *request, uint64_t
     request->level = missed != 0 ? ADAMEM_LEVEL_DRAM : ADAMEM_LEVEL_L2;
     request->dram_sectors = (uint8_t)missed;
 
-    struct adm_fetch *fetch = NULL;
-    if (missed != 0) {
-        fetch = adm_fetch_start(&l2->fetches, request, missed, lookup.line, &l2->read_sender);
-        fetch->request.op = ADAMEM_OP_LOAD;
-        fetch->request.time_ps = adm_time_of(l2->domain, cycle);
-        ADM_COUNTER(l2, ADM_L2_FILL_SECTORS) += adm_sector_count(missed);
-        adm_outbox_send(&l2->reads, &fetch->request);
-    }
     for (uint32_t i = 0; i < lookup.write_back_count; i++) {
         write_back(l2, lookup.write_backs[i].address, lookup.write_backs[i].sectors);
     }
+    uint64_t done = cycle;
     if (request->op != ADAMEM_OP_LOAD) {
         if (lookup.line == NULL || !l2->cache.desc.write_back) {
             write_back(l2, request->address, request->sectors);
@@ -132,15 +130,21 @@ static void serve(struct adamem_l2 *l2, struct adamem_request *request, uint64_t
         uint64_t cycles = (uint64_t)l2->desc.store_overhead_cycles +
                           l2->write_cycles[adm_sector_count(request->sectors)] +
                           (uint64_t)request->conflicts * l2->desc.atomic_cycles;
-        cycle = book_write(l2, cycle, cycles) + cycles;
+        done = book_write(l2, cycle, cycles) + cycles;
     }
-    if (request->op == ADAMEM_OP_STORE || request->op == ADAMEM_OP_REDUCTION) {
-        request->level = ADAMEM_LEVEL_L2;
-        adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.store_latency_cycles));
-    } else if (fetch != NULL) {
-        adm_queue_push(&fetch->waiters, &request->link);
+    if (request->op == ADAMEM_OP_STORE) {
+        answer(l2, request, done);
+        return;
+    }
+    adm_fetch_check_line(&l2->fetches, lookup.line);
+    if (missed != 0) {
+        adm_fetch_start(&l2->fetches, request, missed, lookup.line, &l2->read_sender);
+        request->op = ADAMEM_OP_LOAD;
+        request->time_ps = adm_time_of(l2->domain, cycle);
+        ADM_COUNTER(l2, ADM_L2_FILL_SECTORS) += adm_sector_count(missed);
+        adm_outbox_send(&l2->reads, request);
     } else if (lookup.line == NULL || !adm_fetch_join_line(&l2->fetches, lookup.line, request)) {
-        return_data(l2, request, cycle);
+        answer(l2, request, done);
     }
 }
 
@@ -148,7 +152,7 @@ static void serve(struct adamem_l2 *l2, struct adamem_request *request, uint64_t
 static bool has_room(const struct adamem_l2 *l2, const struct adamem_request *request)
 {
     bool can_fetch = l2->fetches.pool.available > 0 || request->op == ADAMEM_OP_STORE;
-    bool can_write_back = l2->write_backs.available >= ADM_MAX_WRITE_BACKS;
+    bool can_write_back = l2->write_backs_left >= ADM_MAX_WRITE_BACKS;
     if (can_fetch && can_write_back) {
         return true;
     }
@@ -211,16 +215,19 @@ static void room_appears(struct adamem_l2 *l2)
 static void on_fill(struct adamem_link *link)
 {
     struct adamem_l2 *l2 = link->owner;
-    struct adm_fetch *fetch = (struct adm_fetch *)link;
+    struct adamem_request *request = adm_request_of(link);
+    const struct adm_fetch *fetch = request->note;
     uint64_t cycle = link->cycle;
     if (fetch->line != NULL) {
-        cycle = book_write(l2, cycle, l2->write_cycles[adm_sector_count(fetch->request.sectors)]);
+        cycle = book_write(l2, cycle, l2->write_cycles[adm_sector_count(fetch->sectors)]);
     }
-    ADM_OBSERVE_REQUEST(l2->domain->clock, &fetch->request, .station = ADAMEM_STATION_L2_FILL,
+    ADM_OBSERVE_REQUEST(l2->domain->clock, request, .station = ADAMEM_STATION_L2_FILL,
                         .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice);
-    struct adm_queue served = adm_fetch_end(&l2->fetches, fetch);
+    request->level = ADAMEM_LEVEL_DRAM;
+    request->dram_sectors = fetch->sectors;
+    struct adm_queue served = adm_fetch_end(&l2->fetches, request);
     while (served.head != NULL) {
-        return_data(l2, adm_request_of(adm_queue_pop(&served)), cycle);
+        answer(l2, adm_request_of(adm_queue_pop(&served)), cycle);
     }
     room_appears(l2);
 }
@@ -228,6 +235,7 @@ static void on_fill(struct adamem_link *link)
 static void on_read_answered(void *context, struct adamem_request *request)
 {
     struct adamem_l2 *l2 = context;
+    ADM_PREFETCH(request->note);
     adm_delay(l2->domain, request, on_fill, l2, adm_arrival(l2->domain, request->time_ps));
 }
 
@@ -235,7 +243,8 @@ static void on_read_answered(void *context, struct adamem_request *request)
 static void on_write_answered(void *context, struct adamem_request *request)
 {
     struct adamem_l2 *l2 = context;
-    adm_pool_give(&l2->write_backs, request);
+    adm_stock_give(&l2->domain->clock->requests, request);
+    l2->write_backs_left++;
     room_appears(l2);
 }
 
@@ -247,6 +256,12 @@ static void on_read_wake(void *context)
 static void on_write_wake(void *context)
 {
     adm_outbox_wake(&((struct adamem_l2 *)context)->writes);
+}
+
+static void on_expect(void *context, const struct adamem_request *request)
+{
+    const struct adamem_l2 *l2 = context;
+    adm_cache_expect(&l2->cache, set_of(l2, request->address), request);
 }
 
 static void on_touch(void *context, struct adamem_request *request)
@@ -285,10 +300,12 @@ enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct a
     l2->timer = adm_timer(on_timer, l2);
     l2->fetches = adm_fetches_make(&clock->arena, desc.max_misses);
     /* A request starts while one place is free, and may then need more. */
-    l2->write_backs = adm_pool_make(&clock->arena, desc.max_write_backs + ADM_MAX_WRITE_BACKS - 1,
-                                    sizeof(struct adamem_request));
+    l2->write_backs_left = desc.max_write_backs + ADM_MAX_WRITE_BACKS - 1;
+    adm_stock_add(&clock->requests, &clock->arena, l2->write_backs_left,
+                  sizeof(struct adamem_request));
     l2->reads.below = l2->writes.below = desc.below;
-    l2->port = (struct adamem_port){sizeof l2->port, l2, .send = on_send, .touch = on_touch};
+    l2->port = (struct adamem_port){sizeof l2->port, l2, .send = on_send, .touch = on_touch,
+                                    .expect = on_expect};
     l2->read_sender = (struct adamem_port){sizeof l2->port, l2, .respond = on_read_answered,
                                            .wake = on_read_wake};
     l2->write_sender = (struct adamem_port){sizeof l2->port, l2, .respond = on_write_answered,

@@ -28,5 +28,12 @@ void adamem_collector_destroy(struct adamem_collector *collector)
 uint64_t adamem_collector_read(struct adamem_collector *collector, uint64_t cycle,
                                const uint8_t *registers, uint32_t count)
 {
-    return adm_collector_read(collector, cycle, registers, count);
+    uint64_t last = cycle;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t bank = registers[i] % collector->banks;
+        uint64_t read = adm_max(cycle, collector->bank_free[bank]);
+        collector->bank_free[bank] = read + 1;
+        last = adm_max(last, read);
+    }
+    return last;
 }

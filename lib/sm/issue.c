@@ -10,8 +10,7 @@
 
 enum { FIRST_COUNTER = ADM_SM_INSTRUCTIONS, RUN_AHEAD_CYCLES = 16 };
 
-/* A scoreboard entry is the cycle in which a register is ready, above the reason for the wait. */
-enum { REASON_WAIT, REASON_SHORT, REASON_LONG, REASON_BITS = 2 };
+/* The scoreboard entry of a register that a load has yet to write. */
 #define PENDING UINT64_MAX
 
 /* What an access's token says, besides the warp's slot in its low half. */
@@ -23,31 +22,27 @@ static inline uint64_t *board_of(const struct adamem_sm *sm, const struct adm_wa
     return &sm->scoreboard[(warp - sm->warps) * ADM_REGISTER_RUN];
 }
 
-static inline uint64_t *entry_of(const struct adamem_sm *sm, uint64_t *board, uint8_t reg)
-{
-    return &board[(reg & ~(ADM_REGISTER_RUN - 1U)) * sm->slot_count + reg % ADM_REGISTER_RUN];
-}
-
 static inline void write_registers(const struct adamem_sm *sm, const struct adm_warp *warp,
                                    uint8_t first, uint32_t count, uint64_t entry)
 {
     uint64_t *board = board_of(sm, warp);
     for (uint32_t i = 0; i < count; i++) {
-        *entry_of(sm, board, (uint8_t)(first + i)) = entry;
+        board[adm_register_place(sm, first + i)] = entry;
     }
 }
 
 /* The latest entry among the registers that an operation reads or writes. */
-static inline uint64_t latest_register(const struct adamem_sm *sm, const struct adm_warp *warp,
-                                       const struct adamem_operation *operation)
+static uint64_t latest_register(const struct adamem_sm *sm, const struct adm_warp *warp,
+                                const struct adamem_operation *operation)
 {
     uint64_t *board = board_of(sm, warp);
     uint64_t latest = 0;
+    board[0] = 0;
     for (uint32_t i = 0; i < operation->source_count; i++) {
-        latest = adm_max(latest, *entry_of(sm, board, operation->sources[i]));
+        latest = adm_max(latest, board[adm_register_place(sm, operation->sources[i])]);
     }
     for (uint32_t i = 0; i < operation->destination_count; i++) {
-        latest = adm_max(latest, *entry_of(sm, board, (uint8_t)(operation->destination + i)));
+        latest = adm_max(latest, board[adm_register_place(sm, operation->destination + i)]);
     }
     return latest;
 }
@@ -60,16 +55,39 @@ static uint64_t latest_group(const struct adamem_sm *sm, const struct adm_warp *
     uint64_t latest = 0;
     for (uint32_t age = left_open + 1; age < ADM_ASYNC_GROUPS; age++) {
         const struct adm_async_group *group = &groups[(warp->open_group - age) % ADM_ASYNC_GROUPS];
-        latest = adm_max(latest, group->copies != 0 ? PENDING
-                                                    : group->answered << REASON_BITS | REASON_LONG);
+        latest = adm_max(latest, group->copies != 0
+                                     ? PENDING
+                                     : group->answered << ADM_REASON_BITS | ADM_REASON_LONG);
     }
     return latest;
 }
 
-static bool is_sound(const struct adamem_operation *operation)
+/* All that a wide operation waits for. */
+static uint64_t latest_of_all(const struct adamem_sm *sm, const struct adm_warp *warp,
+                              const struct adamem_operation *operation)
 {
-    return operation != NULL && operation->source_count <= ADAMEM_MAX_SOURCES &&
-           operation->unit <= ADAMEM_UNIT_ASYNC_WAIT;
+    uint64_t latest = latest_register(sm, warp, operation);
+    if (operation->unit == ADAMEM_UNIT_ASYNC_WAIT) {
+        return adm_max(latest, latest_group(sm, warp, operation->open_groups));
+    }
+    if (operation->unit == ADAMEM_UNIT_ASYNC_COMMIT) {
+        /* A commit waits only for the place that the next group will take. */
+        return adm_max(latest, latest_group(sm, warp, ADM_ASYNC_GROUPS - 2));
+    }
+    return latest;
+}
+
+/* NULL if the operation is not valid. The plan lasts until the next call. */
+static inline const struct adm_plan *plan_of(const struct adamem_sm *sm,
+                                             const struct adamem_operation *operation)
+{
+    uint32_t hash = (uint32_t)((uintptr_t)operation * UINT64_C(0x9e3779b97f4a7c15) >> 40);
+    struct adm_plan *plan = &sm->launch->plans[hash % ADM_PLANS];
+    if (ADM_UNLIKELY(plan->operation != operation || operation == NULL) &&
+        !adm_plan_make(plan, sm, operation)) {
+        return NULL;
+    }
+    return plan;
 }
 
 static void refuse_instruction(struct adm_launch *launch, struct adm_warp *warp)
@@ -104,45 +122,41 @@ static void fetch_batch(const struct adamem_sm *sm, struct adm_warp *warp)
     warp->instruction_size = (uint16_t)adm_max(batch.instruction_size, sizeof *warp->next);
 }
 
-static inline bool uses_queue(const struct adamem_instruction *instruction)
-{
-    return instruction->operation->unit == ADAMEM_UNIT_MEMORY && instruction->mask != 0 &&
-           instruction->operation->op != ADAMEM_OP_FENCE;
-}
-
 /* Works out when a warp that is not ready can issue its next instruction, if that is known. */
-static inline void prepare(struct adamem_sm *sm, struct adm_sub_partition *sub,
-                           struct adm_warp *warp)
+static ADM_ALWAYS_INLINE void prepare(struct adamem_sm *sm, struct adm_sub_partition *sub,
+                                      struct adm_warp *warp)
 {
-    if (warp->left == 0) {
+    if (ADM_UNLIKELY(warp->left == 0)) {
         fetch_batch(sm, warp);
     }
-    if (warp->left != 0 && ADM_UNLIKELY(!is_sound(warp->next->operation))) {
-        refuse_instruction(sm->launch, warp);
-    }
-    if (warp->left == 0) {
+    uint32_t bit = 1U << warp->place;
+    const struct adm_plan *plan = warp->left != 0 ? plan_of(sm, warp->next->operation) : NULL;
+    if (ADM_UNLIKELY(plan == NULL)) {
+        if (warp->left != 0) {
+            refuse_instruction(sm->launch, warp);
+        }
+        sub->current &= ~bit;
         adm_sm_leave(sm, warp);
         return;
     }
-    const struct adamem_operation *operation = warp->next->operation;
-    uint64_t latest = latest_register(sm, warp, operation);
-    if (ADM_UNLIKELY(operation->unit >= ADAMEM_UNIT_ASYNC_COMMIT)) {
-        /* A commit waits only for the place that the next group will take. */
-        bool waits = operation->unit == ADAMEM_UNIT_ASYNC_WAIT;
-        latest = adm_max(
-            latest, latest_group(sm, warp, waits ? operation->open_groups : ADM_ASYNC_GROUPS - 2));
+    const uint64_t *board = board_of(sm, warp);
+    uint64_t latest = adm_max(adm_max(board[plan->reads[0]], board[plan->reads[1]]),
+                              adm_max(board[plan->reads[2]], board[plan->reads[3]])) &
+                      plan->read_mask;
+    if (ADM_UNLIKELY(plan->wide)) {
+        latest = latest_of_all(sm, warp, plan->operation);
     }
     if (latest == PENDING) {
         warp->state = ADM_WARP_PARKED;
         return;
     }
-    uint64_t ready = adm_max(latest >> REASON_BITS, warp->since);
-    ADM_COUNTER(sm, ADM_STALL_WAIT + (latest & adm_low_bits(REASON_BITS))) += ready - warp->since;
-    uint32_t bit = 1U << warp->place;
+    uint64_t ready = adm_max(latest >> ADM_REASON_BITS, warp->since);
+    ADM_COUNTER(sm, ADM_STALL_WAIT + (latest & adm_low_bits(ADM_REASON_BITS))) +=
+        ready - warp->since;
     warp->state = ADM_WARP_READY;
-    sub->places[warp->place].ready = ready;
+    sub->ready_at[warp->place] = ready;
     sub->ready |= bit;
-    sub->at_memory = (sub->at_memory & ~bit) | (uses_queue(warp->next) ? bit : 0);
+    sub->at_memory |= (uint32_t)(plan->uses_queue & (warp->next->mask != 0)) << warp->place;
 }
 
 static void wake_sub_partition(struct adamem_sm *sm, struct adm_sub_partition *sub, uint64_t cycle)
@@ -157,7 +171,7 @@ static void unpark(struct adamem_sm *sm, struct adm_warp *warp)
     struct adm_sub_partition *sub = &sm->subs[warp->sub];
     prepare(sm, sub, warp);
     if (warp->state == ADM_WARP_READY) {
-        wake_sub_partition(sm, sub, sub->places[warp->place].ready);
+        wake_sub_partition(sm, sub, sub->ready_at[warp->place]);
     }
 }
 
@@ -167,9 +181,24 @@ void adm_issue_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycl
     unpark(sm, warp);
 }
 
-/* Ends a fence, which waited for accesses until `cycle`. */
-static void end_fence(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle)
+void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle)
 {
+    uint8_t *ranks = sm->subs[warp->sub].ranks;
+    uint8_t old = ranks[warp->place];
+    for (uint32_t place = 0; place < ADM_MAX_WARP_SLOTS; place++) {
+        ranks[place] += ranks[place] < old;
+    }
+    ranks[warp->place] = 0;
+    /* A write first, so that a fresh page of memory faults once, not twice. */
+    board_of(sm, warp)[0] = 0;
+    adm_issue_resume(sm, warp, cycle);
+}
+
+/* Ends a fence that has no more answers to wait for. */
+static void end_fence(struct adamem_sm *sm, struct adm_warp *warp)
+{
+    uint64_t cycle =
+        warp->fence_scope != ADAMEM_SCOPE_BLOCK ? adm_max(warp->answered, warp->acknowledged) : 0;
     cycle = adm_max(
         cycle, adm_lsu_fence(sm->desc.lsu, (enum adamem_scope)warp->fence_scope, warp->since - 1));
     ADM_COUNTER(sm, ADM_STALL_MEMBAR) += cycle - adm_min(cycle, warp->since);
@@ -184,11 +213,12 @@ static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycl
     enum token_kind kind = (enum token_kind)(token >> TOKEN_KIND);
     if (kind == TOKEN_STORE) {
         warp->stores--;
+        warp->acknowledged = adm_max(warp->acknowledged, cycle);
         adm_launch_end_one(sm->launch, cycle);
     } else {
-        uint64_t reason = level == ADAMEM_LEVEL_SHARED ? REASON_SHORT : REASON_LONG;
+        uint64_t reason = level == ADAMEM_LEVEL_SHARED ? ADM_REASON_SHORT : ADM_REASON_LONG;
         write_registers(sm, warp, (uint8_t)(token >> TOKEN_DESTINATION),
-                        (uint8_t)(token >> TOKEN_COUNT), cycle << REASON_BITS | reason);
+                        (uint8_t)(token >> TOKEN_COUNT), cycle << ADM_REASON_BITS | reason);
         if (kind == TOKEN_COPY) {
             struct adm_async_group *group =
                 &sm->groups[(uint32_t)token][(uint8_t)(token >> TOKEN_GROUP)];
@@ -204,7 +234,7 @@ static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycl
         }
     }
     if (warp->state == ADM_WARP_FENCE && warp->loads == 0 && warp->stores == 0) {
-        end_fence(sm, warp, adm_max(cycle, warp->answered));
+        end_fence(sm, warp);
     }
 }
 
@@ -223,11 +253,6 @@ static void submit(struct adamem_sm *sm, struct adm_warp *warp,
                    const struct adamem_instruction *instruction, uint64_t tag, uint64_t cycle)
 {
     const struct adamem_operation *operation = instruction->operation;
-    if (ADM_UNLIKELY(operation->bytes - 1U >= ADM_MAX_LANE_BYTES ||
-                     operation->op > ADAMEM_OP_FENCE || operation->space > ADAMEM_SPACE_LOCAL)) {
-        refuse_instruction(sm->launch, warp);
-        return;
-    }
     bool listed = instruction->stride == ADAMEM_STRIDE_LIST;
     struct adamem_access access = {.size = sizeof access,
                                    .op = (enum adamem_op)operation->op,
@@ -291,58 +316,96 @@ static void observe_issue(const struct adamem_sm *sm, const struct adm_warp *war
                                                 .count = (uint32_t)(read - cycle)});
 }
 
-static inline uint64_t *pipe_of(struct adamem_sm *sm, struct adm_sub_partition *sub, uint32_t unit)
+/* Carries out what is not arithmetic. Returns whether the warp goes on to its next instruction. */
+static bool execute(struct adamem_sm *sm, struct adm_warp *warp,
+                    const struct adamem_instruction *instruction, uint64_t read)
 {
-    return unit == ADAMEM_UNIT_FP64 ? &sm->fp64_free : &sub->pipe_free[unit];
+    const struct adamem_operation *operation = instruction->operation;
+    if (operation->unit == ADAMEM_UNIT_BARRIER) {
+        adm_sm_arrive(sm, warp);
+        return false;
+    }
+    if (operation->unit != ADAMEM_UNIT_MEMORY) {
+        warp->open_group += operation->unit == ADAMEM_UNIT_ASYNC_COMMIT;
+        return true;
+    }
+    if (operation->op != ADAMEM_OP_FENCE) {
+        submit(sm, warp, instruction, sm->launch->tags, read);
+        return true;
+    }
+    warp->state = ADM_WARP_FENCE;
+    warp->fence_scope = operation->scope;
+    if (operation->scope == ADAMEM_SCOPE_BLOCK || (warp->loads == 0 && warp->stores == 0)) {
+        end_fence(sm, warp);
+    }
+    return false;
 }
 
-/* Issues a ready warp's next instruction in `cycle`. */
+static void count_throttle(struct adamem_sm *sm, struct adm_sub_partition *sub,
+                           const struct adm_warp *warp)
+{
+    uint64_t *ready = &sub->ready_at[warp->place];
+    if (sub->room_since > *ready) {
+        bool shared = warp->next->operation->space == ADAMEM_SPACE_SHARED;
+        ADM_COUNTER(sm, shared ? ADM_STALL_MIO_THROTTLE : ADM_STALL_LG_THROTTLE) +=
+            sub->room_since - *ready;
+        *ready = sub->room_since;
+    }
+}
+
+/* Issues a ready warp's next instruction in `cycle`, or puts it off until its pipe is free. */
 static inline void issue(struct adamem_sm *sm, struct adm_sub_partition *sub, struct adm_warp *warp,
                          uint64_t cycle)
 {
     const struct adamem_instruction *instruction = warp->next;
-    const struct adamem_operation *operation = instruction->operation;
-    uint32_t unit = instruction->mask != 0 ? operation->unit : ADAMEM_UNIT_CONTROL;
-    uint64_t tag = ++sm->launch->tags;
-    uint64_t read = adm_collector_read(&sub->collector, cycle, operation->sources,
-                                       instruction->mask != 0 ? operation->source_count : 0);
-    if (ADM_UNLIKELY(sm->domain->clock->observer.step != NULL)) {
-        observe_issue(sm, warp, tag, cycle, read);
+    const struct adm_plan *plan = plan_of(sm, instruction->operation);
+    const bool active = instruction->mask != 0;
+    const uint32_t unit = active ? plan->unit : ADAMEM_UNIT_CONTROL;
+    const uint32_t bit = 1U << warp->place;
+    uint64_t *ready = &sub->ready_at[warp->place];
+    uint64_t *pipe =
+        unit == ADAMEM_UNIT_FP64 ? &sm->fp64_free : &sub->pipe_free[adm_min(unit, ADM_PIPES)];
+    if (*pipe > cycle) {
+        ADM_COUNTER(sm, ADM_STALL_MATH_THROTTLE) += *pipe - *ready;
+        *ready = *pipe;
+        return;
     }
-    ADM_COUNTER(sm, ADM_SM_INSTRUCTIONS) += !(operation->flags & ADAMEM_OPERATION_UNCOUNTED);
+    if (sub->at_memory & bit) {
+        count_throttle(sm, sub, warp);
+    }
+    const uint64_t read = cycle + (active ? plan->bubbles : 0);
+    sm->launch->tags++;
+    if (ADM_UNLIKELY(sm->domain->clock->observer.step != NULL)) {
+        observe_issue(sm, warp, sm->launch->tags, cycle, read);
+    }
+    ADM_COUNTER(sm, ADM_STALL_NOT_SELECTED) += cycle - *ready;
+    ADM_COUNTER(sm, ADM_SM_INSTRUCTIONS) += plan->counted;
     ADM_COUNTER(sm, ADM_SM_BANK_CONFLICTS) += read - cycle;
     sub->cycle = read + 1;
-    sub->ready &= ~(1U << warp->place);
+    sub->current = bit;
+    sub->ready &= ~bit;
+    sub->at_memory &= ~bit;
     warp->since = cycle + 1;
     warp->position++;
     warp->left--;
     warp->next = (const struct adamem_instruction *)(const void *)((const char *)instruction +
                                                                    warp->instruction_size);
-    ADM_PREFETCH(warp->next + 3);
+    ADM_PREFETCH((const char *)instruction + 2 * ADM_HOST_LINE_BYTES);
 
     if (unit < ADM_PIPES) {
-        uint64_t reason =
-            unit == ADAMEM_UNIT_MUFU || unit == ADAMEM_UNIT_SPECIAL ? REASON_SHORT : REASON_WAIT;
-        *pipe_of(sm, sub, unit) = cycle + sm->pipes[unit].interval;
-        if (unit == ADAMEM_UNIT_FP64) {
-            ADM_COUNTER(sm, ADM_SM_FP64_CYCLES) += sm->pipes[unit].interval;
+        uint64_t result = (cycle << ADM_REASON_BITS) + plan->result;
+        uint64_t *board = board_of(sm, warp);
+        board[plan->writes[0]] = board[plan->writes[1]] = result;
+        *pipe = cycle + plan->interval;
+        if (ADM_UNLIKELY(plan->wide)) {
+            write_registers(sm, warp, plan->operation->destination,
+                            plan->operation->destination_count, result);
         }
-        write_registers(sm, warp, operation->destination, operation->destination_count,
-                        (read + sm->pipes[unit].latency) << REASON_BITS | reason);
-    } else if (unit == ADAMEM_UNIT_MEMORY && operation->op != ADAMEM_OP_FENCE) {
-        submit(sm, warp, instruction, tag, read);
-    } else if (unit == ADAMEM_UNIT_MEMORY) {
-        warp->state = ADM_WARP_FENCE;
-        warp->fence_scope = operation->scope;
-        if (operation->scope == ADAMEM_SCOPE_BLOCK || (warp->loads == 0 && warp->stores == 0)) {
-            end_fence(sm, warp, 0);
+        if (ADM_UNLIKELY(unit == ADAMEM_UNIT_FP64)) {
+            ADM_COUNTER(sm, ADM_SM_FP64_CYCLES) += plan->interval;
         }
+    } else if (unit != ADAMEM_UNIT_CONTROL && !execute(sm, warp, instruction, read)) {
         return;
-    } else if (unit == ADAMEM_UNIT_BARRIER) {
-        adm_sm_arrive(sm, warp);
-        return;
-    } else if (unit == ADAMEM_UNIT_ASYNC_COMMIT) {
-        warp->open_group++;
     }
     prepare(sm, sub, warp);
 }
@@ -354,37 +417,23 @@ static inline void issue(struct adamem_sm *sm, struct adm_sub_partition *sub, st
 static inline uint32_t select_place(const struct adm_sub_partition *sub, uint32_t candidates,
                                     uint64_t *cycle)
 {
-    if ((candidates >> sub->current & 1) && sub->places[sub->current].ready <= *cycle) {
-        return sub->current;
+    enum { PLACE_BITS = 5 };
+    uint32_t current = candidates & sub->current;
+    if (current != 0 && sub->ready_at[adm_lowest_bit(current)] <= *cycle) {
+        return adm_lowest_bit(current);
     }
-    uint32_t best = 0;
-    uint64_t best_cycle = ADAMEM_NEVER;
-    uint64_t best_age = 0;
+    /* The wait, the rank and the place make one number, and the least wins without a branch. */
+    uint64_t best = UINT64_MAX;
     for (; candidates != 0; candidates &= candidates - 1) {
         uint32_t place = adm_lowest_bit(candidates);
-        uint64_t ready = adm_max(sub->places[place].ready, *cycle);
-        uint64_t age = place == sub->current ? UINT64_MAX : sub->places[place].age;
-        if (ready < best_cycle || (ready == best_cycle && age > best_age)) {
-            best = place;
-            best_cycle = ready;
-            best_age = age;
-        }
+        uint64_t ready = adm_max(sub->ready_at[place], *cycle);
+        best = adm_min(best, (ready << PLACE_BITS | sub->ranks[place]) << PLACE_BITS | place);
     }
-    *cycle = best_cycle;
-    return best;
-}
-
-static void count_wait(struct adamem_sm *sm, const struct adm_sub_partition *sub,
-                       const struct adm_warp *warp, uint64_t cycle)
-{
-    uint64_t ready = sub->places[warp->place].ready;
-    if (sub->room_since > ready && (sub->at_memory >> warp->place & 1)) {
-        bool shared = warp->next->operation->space == ADAMEM_SPACE_SHARED;
-        ADM_COUNTER(sm, shared ? ADM_STALL_MIO_THROTTLE : ADM_STALL_LG_THROTTLE) +=
-            sub->room_since - ready;
-        ready = sub->room_since;
+    *cycle = best >> 2 * PLACE_BITS;
+    if (current != 0 && sub->ready_at[adm_lowest_bit(current)] <= *cycle) {
+        return adm_lowest_bit(current);
     }
-    ADM_COUNTER(sm, ADM_STALL_NOT_SELECTED) += cycle - ready;
+    return best % ADM_MAX_WARP_SLOTS;
 }
 
 static void on_timer(struct adamem_link *timer)
@@ -399,21 +448,12 @@ static void on_timer(struct adamem_link *timer)
     for (uint32_t candidates; (candidates = sub->ready & ~(sub->full ? sub->at_memory : 0)) != 0;) {
         uint64_t cycle = sub->cycle;
         uint32_t place = select_place(sub, candidates, &cycle);
+        struct adm_warp *warp = &warps[place * sm->desc.sub_partitions];
         if (cycle > now + (sub->at_memory >> place & 1 ? ADM_BOOKING_CYCLES : RUN_AHEAD_CYCLES)) {
+            ADM_PREFETCH(warp->next);
             adm_schedule(sm->domain, timer, cycle);
             break;
         }
-        struct adm_warp *warp = &warps[place * sm->desc.sub_partitions];
-        uint32_t unit = warp->next->operation->unit;
-        uint64_t pipe_free =
-            unit < ADM_PIPES && warp->next->mask != 0 ? *pipe_of(sm, sub, unit) : 0;
-        if (pipe_free > cycle) {
-            ADM_COUNTER(sm, ADM_STALL_MATH_THROTTLE) += pipe_free - sub->places[place].ready;
-            sub->places[place].ready = pipe_free;
-            continue;
-        }
-        count_wait(sm, sub, warp, cycle);
-        sub->current = place;
         issue(sm, sub, warp, cycle);
     }
     sub->issuing = false;
@@ -421,22 +461,11 @@ static void on_timer(struct adamem_link *timer)
 
 void adm_issue_init(struct adamem_sm *sm)
 {
-    const struct adamem_sm_desc *desc = &sm->desc;
-    const uint32_t pipes[ADM_PIPES][2] = {
-        [ADAMEM_UNIT_FMA] = {desc->fma_latency_cycles, desc->fma_interval_cycles},
-        [ADAMEM_UNIT_ALU] = {desc->alu_latency_cycles, desc->alu_interval_cycles},
-        [ADAMEM_UNIT_FP64] = {desc->fp64_latency_cycles, desc->fp64_interval_cycles},
-        [ADAMEM_UNIT_MUFU] = {desc->mufu_latency_cycles, desc->mufu_interval_cycles},
-        [ADAMEM_UNIT_TENSOR] = {desc->tensor_latency_cycles, desc->tensor_interval_cycles},
-        [ADAMEM_UNIT_SPECIAL] = {desc->special_latency_cycles, desc->special_interval_cycles},
-    };
-    for (uint32_t unit = 0; unit < ADM_PIPES; unit++) {
-        sm->pipes[unit].latency = pipes[unit][0];
-        sm->pipes[unit].interval = pipes[unit][1];
-    }
     sm->feeder = (struct adm_lsu_feeder){.done = on_done, .room = on_room};
-    for (uint32_t i = 0; i < desc->sub_partitions; i++) {
+    for (uint32_t i = 0; i < sm->desc.sub_partitions; i++) {
         sm->subs[i].timer = adm_timer(on_timer, sm);
-        sm->subs[i].collector.banks = desc->register_banks;
+        for (uint32_t place = 0; place < ADM_MAX_WARP_SLOTS; place++) {
+            sm->subs[i].ranks[place] = (uint8_t)place;
+        }
     }
 }

@@ -9,7 +9,7 @@ struct adamem_l1 {
     struct adm_queue door;
     struct adm_outbox outbox;
     struct adm_fetches fetches;
-    struct adm_pool stores; /* of struct store */
+    uint32_t stores_left;
     uint64_t latency_ps;
     struct adamem_port port;
     struct adamem_port sender;
@@ -18,11 +18,6 @@ struct adamem_l1 {
     struct adamem_link timer; /* admits the request at the door */
     uint64_t starved_since;   /* the cycle since which the door waits for a place, or NEVER */
     struct adamem_l1_desc desc;
-};
-
-struct store {
-    struct adamem_request request; /* what went below */
-    struct adamem_request *cause;
 };
 
 static bool returns_data(const struct adamem_request *request)
@@ -78,31 +73,26 @@ static void serve(struct adamem_l1 *l1, struct adamem_request *request)
     count(l1, request, lookup.missed);
     ADM_OBSERVE_REQUEST(clock, request, .station = ADAMEM_STATION_L1, .time_ps = request->time_ps,
                         .unit = l1->desc.sm, .index = set, .hit = lookup.missed == 0);
-    struct adamem_request *onward = NULL;
     if (!returns_data(request)) {
-        struct store *store = adm_pool_take(&l1->stores);
-        store->request = *request;
-        store->request.reply = &l1->sender;
-        store->cause = request;
-        onward = &store->request;
-    } else if (lookup.missed != 0) {
-        struct adm_fetch *fetch =
-            adm_fetch_start(&l1->fetches, request, lookup.missed, lookup.line, &l1->sender);
-        adm_queue_push(&fetch->waiters, &request->link);
-        onward = &fetch->request;
+        l1->stores_left--;
+        adm_detour_start(adm_stock_take(&clock->cells), request, &l1->sender);
     } else {
-        if (lookup.line == NULL || !adm_fetch_join_line(&l1->fetches, lookup.line, request)) {
-            adm_respond(request, request->time_ps + l1->latency_ps);
+        adm_fetch_check_line(&l1->fetches, lookup.line);
+        if (lookup.missed == 0) {
+            if (lookup.line == NULL || !adm_fetch_join_line(&l1->fetches, lookup.line, request)) {
+                adm_respond(request, request->time_ps + l1->latency_ps);
+            }
+            return;
         }
-        return;
+        adm_fetch_start(&l1->fetches, request, lookup.missed, lookup.line, &l1->sender);
     }
     ADM_COUNTER(l1, ADM_L1_LINE_REQUESTS)++;
-    adm_outbox_send(&l1->outbox, onward);
+    adm_outbox_send(&l1->outbox, request);
 }
 
 static bool can_serve(struct adamem_l1 *l1, const struct adamem_request *request)
 {
-    bool has_place = (returns_data(request) ? &l1->fetches.pool : &l1->stores)->available > 0;
+    bool has_place = (returns_data(request) ? l1->fetches.pool.available : l1->stores_left) > 0;
     if (has_place && !l1->outbox.blocked) {
         return true;
     }
@@ -154,19 +144,14 @@ static void on_wake(void *context)
     admit(l1);
 }
 
-static void end_fetch(struct adamem_l1 *l1, struct adm_fetch *fetch)
+static void end_fetch(struct adamem_l1 *l1, struct adamem_request *cause)
 {
     struct adamem_clock *clock = l1->domain->clock;
-    uint8_t level = fetch->request.level;
-    /* The first waiter is the request that caused the fetch. */
-    adm_request_of(fetch->waiters.head)->dram_sectors |= fetch->request.dram_sectors;
-    for (struct adamem_link *link = fetch->waiters.head; link != NULL; link = link->next) {
-        struct adamem_request *waiter = adm_request_of(link);
-        waiter->level = waiter->l2_sectors != 0 && level > waiter->level ? level : waiter->level;
-    }
-    ADM_OBSERVE_REQUEST(clock, &fetch->request, .station = ADAMEM_STATION_L1_FILL,
-                        .time_ps = clock->now_ps, .unit = l1->desc.sm);
-    struct adm_queue served = adm_fetch_end(&l1->fetches, fetch);
+    ADM_OBSERVE_REQUEST(clock, cause, .station = ADAMEM_STATION_L1_FILL, .time_ps = clock->now_ps,
+                        .unit = l1->desc.sm);
+    cause->l2_sectors = cause->sectors;
+    cause->time_ps = clock->now_ps;
+    struct adm_queue served = adm_fetch_end(&l1->fetches, cause);
     while (served.head != NULL) {
         struct adamem_request *request = adm_request_of(adm_queue_pop(&served));
         adm_respond(request, adm_max(request->time_ps, clock->now_ps) + l1->latency_ps);
@@ -176,15 +161,16 @@ static void end_fetch(struct adamem_l1 *l1, struct adm_fetch *fetch)
 static void on_answer(struct adamem_link *link)
 {
     struct adamem_l1 *l1 = link->owner;
-    if (returns_data(adm_request_of(link))) {
-        end_fetch(l1, (struct adm_fetch *)link);
+    struct adamem_request *request = adm_request_of(link);
+    if (returns_data(request)) {
+        end_fetch(l1, request);
     } else {
-        struct store *store = (struct store *)link;
-        struct adamem_request *cause = store->cause;
-        cause->level = store->request.level;
-        cause->dram_sectors = store->request.dram_sectors;
-        adm_pool_give(&l1->stores, store);
-        adm_respond(cause, l1->domain->clock->now_ps + l1->latency_ps);
+        struct adamem_clock *clock = l1->domain->clock;
+        void *detour = request->note;
+        adm_detour_end(request);
+        adm_stock_give(&clock->cells, detour);
+        l1->stores_left++;
+        adm_respond(request, clock->now_ps + l1->latency_ps);
     }
     if (l1->starved_since != ADAMEM_NEVER) {
         adm_arm(l1->domain, &l1->timer, adm_now(l1->domain));
@@ -200,6 +186,12 @@ static void on_respond(void *context, struct adamem_request *request)
         request->link.owner = l1;
         on_answer(&request->link);
     }
+}
+
+static void on_expect(void *context, const struct adamem_request *request)
+{
+    const struct adamem_l1 *l1 = context;
+    adm_cache_expect(&l1->cache, adm_cache_set_of(&l1->cache, request->address), request);
 }
 
 static void on_touch(void *context, struct adamem_request *request)
@@ -242,8 +234,10 @@ enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct a
     l1->starved_since = ADAMEM_NEVER;
     l1->outbox.below = desc.below;
     l1->fetches = adm_fetches_make(&clock->arena, desc.max_misses);
-    l1->stores = adm_pool_make(&clock->arena, desc.max_stores, sizeof(struct store));
-    l1->port = (struct adamem_port){sizeof l1->port, l1, .send = on_send, .touch = on_touch};
+    l1->stores_left = desc.max_stores;
+    adm_stock_add(&clock->cells, &clock->arena, desc.max_stores, ADM_HOST_LINE_BYTES);
+    l1->port = (struct adamem_port){sizeof l1->port, l1, .send = on_send, .touch = on_touch,
+                                    .expect = on_expect};
     l1->sender =
         (struct adamem_port){sizeof l1->sender, l1, .respond = on_respond, .wake = on_wake};
     ADM_TRY(adm_cache_init(&l1->cache, desc.cache, desc.sm, &clock->arena, error));
@@ -271,8 +265,7 @@ uint64_t adamem_l1_counter(const struct adamem_l1 *l1, const char *name)
 
 uint32_t adm_l1_held(const struct adamem_l1 *l1)
 {
-    return l1->desc.max_misses - l1->fetches.pool.available + l1->desc.max_stores -
-           l1->stores.available;
+    return l1->desc.max_misses - l1->fetches.pool.available + l1->desc.max_stores - l1->stores_left;
 }
 
 const struct adamem_port *adamem_l1_port(const struct adamem_l1 *l1)

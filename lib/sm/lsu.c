@@ -28,10 +28,8 @@ struct pending {
     uint8_t level;
 };
 
-struct line_request {
-    struct adamem_request request;
-    struct pending *pending;
-};
+_Static_assert(sizeof(struct pending) <= ADM_HOST_LINE_BYTES,
+               "it is kept in one of the clock's cells");
 
 struct adamem_lsu {
     struct adamem_link timer;
@@ -45,11 +43,10 @@ struct adamem_lsu {
     uint32_t line_count;
     uint32_t wavefronts;
     uint64_t start;
-    struct pending *sending;
+
     struct adamem_request model; /* what its lines have in common */
     struct adm_pool entries;
-    struct adm_pool pendings;
-    struct adm_pool requests;
+    uint32_t requests_left;
     struct adamem_port sender;
     struct adamem_lsu_desc desc;
     uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
@@ -77,7 +74,7 @@ static void answer(struct adamem_lsu *lsu, const struct adm_lsu_order *order, ui
 static void on_respond(void *context, struct adamem_request *request)
 {
     struct adamem_lsu *lsu = context;
-    struct pending *pending = ((struct line_request *)request)->pending;
+    struct pending *pending = request->origin;
     pending->answered_ps = adm_max(pending->answered_ps, request->time_ps);
     pending->level = (uint8_t)adm_max(pending->level, request->level);
     if (pending->order.site != NULL) {
@@ -87,12 +84,12 @@ static void on_respond(void *context, struct adamem_request *request)
     if (--pending->lines_left == 0) {
         answer(lsu, &pending->order, request->tag, adm_arrival(lsu->domain, pending->answered_ps),
                (enum adamem_level)pending->level);
-        adm_pool_give(&lsu->pendings, pending);
+        adm_stock_give(&lsu->domain->clock->cells, pending);
     }
-    if (lsu->requests.available == 0 && lsu->lines_sent < lsu->line_count) {
+    if (lsu->requests_left++ == 0 && lsu->lines_sent < lsu->line_count) {
         adm_arm(lsu->domain, &lsu->timer, adm_now(lsu->domain));
     }
-    adm_pool_give(&lsu->requests, request);
+    adm_stock_give(&lsu->domain->clock->requests, request);
 }
 
 static void take_line(struct adamem_request *request, const struct adamem_line *line)
@@ -104,22 +101,32 @@ static void take_line(struct adamem_request *request, const struct adamem_line *
     request->bytes[1] = line->bytes[1];
 }
 
+static void expect_line(struct adamem_lsu *lsu, uint32_t index)
+{
+    take_line(&lsu->model, &lsu->lines[index]);
+    adm_expect(lsu->desc.below, &lsu->model);
+}
+
 static void send_lines(struct adamem_lsu *lsu)
 {
     const struct adamem_port *below = lsu->desc.below;
-    while (lsu->lines_sent < lsu->line_count && !lsu->blocked && lsu->requests.available > 0) {
-        struct line_request *line = adm_pool_take(&lsu->requests);
+    struct adamem_clock *clock = lsu->domain->clock;
+    while (lsu->lines_sent < lsu->line_count && !lsu->blocked && lsu->requests_left > 0) {
+        struct adamem_request *request = adm_stock_take(&clock->requests);
+        lsu->requests_left--;
         uint64_t cycle = lsu->start;
         if (lsu->wavefronts > 1) {
             cycle += lsu->lines_sent * lsu->wavefronts / lsu->line_count;
         }
-        line->request = lsu->model;
-        line->request.time_ps = adm_time_of(lsu->domain, cycle);
-        line->pending = lsu->sending;
-        take_line(&line->request, &lsu->lines[lsu->lines_sent++]);
-        ADM_OBSERVE_REQUEST(lsu->domain->clock, &line->request, .station = ADAMEM_STATION_COALESCE,
-                            .time_ps = line->request.time_ps, .unit = lsu->desc.sm);
-        lsu->blocked = !below->send(below->context, &line->request);
+        *request = lsu->model;
+        request->time_ps = adm_time_of(lsu->domain, cycle);
+        take_line(request, &lsu->lines[lsu->lines_sent++]);
+        if (lsu->lines_sent < lsu->line_count) {
+            expect_line(lsu, lsu->lines_sent);
+        }
+        ADM_OBSERVE_REQUEST(clock, request, .station = ADAMEM_STATION_COALESCE,
+                            .time_ps = request->time_ps, .unit = lsu->desc.sm);
+        lsu->blocked = !below->send(below->context, request);
     }
 }
 
@@ -200,6 +207,8 @@ static void start_access(struct adamem_lsu *lsu, const struct adamem_access *acc
                           ? adm_local_split(coalescer, access, order->local_slot, lsu->lines)
                           : adamem_coalescer_split(coalescer, access, lsu->lines);
     lsu->lines_sent = 0;
+    lsu->model.op = (uint8_t)access->op;
+    expect_line(lsu, 0);
     lsu->wavefronts = lsu->line_count > 1
                           ? adamem_coalescer_wavefronts(coalescer, lsu->lines, lsu->line_count)
                           : 1;
@@ -209,9 +218,9 @@ static void start_access(struct adamem_lsu *lsu, const struct adamem_access *acc
     count_lines(lsu, access, order->site);
 
     lsu->start = start;
-    lsu->sending = adm_pool_take(&lsu->pendings);
-    *lsu->sending = (struct pending){.order = *order, .lines_left = lsu->line_count};
-    lsu->model.op = (uint8_t)access->op;
+    struct pending *pending = adm_stock_take(&lsu->domain->clock->cells);
+    *pending = (struct pending){.order = *order, .lines_left = lsu->line_count};
+    lsu->model.origin = pending;
     lsu->model.cache = (uint8_t)access->cache;
     lsu->model.space = (uint8_t)access->space;
     lsu->model.tag = access->tag;
@@ -381,9 +390,10 @@ enum adamem_status adamem_lsu_create(const struct adamem_lsu_desc *given,
     lsu->timer = adm_timer(on_timer, lsu);
     lsu->entries =
         adm_pool_make(&clock->arena, desc.queues * desc.queue_entries, sizeof(struct entry));
-    /* Each has a line in flight, but for the one that is being sent. */
-    lsu->pendings = adm_pool_make(&clock->arena, desc.max_lines + 1, sizeof(struct pending));
-    lsu->requests = adm_pool_make(&clock->arena, desc.max_lines, sizeof(struct line_request));
+    /* Each pending access has a line in flight, but for the one that is being sent. */
+    adm_stock_add(&clock->cells, &clock->arena, desc.max_lines + 1, ADM_HOST_LINE_BYTES);
+    adm_stock_add(&clock->requests, &clock->arena, desc.max_lines, sizeof(struct adamem_request));
+    lsu->requests_left = desc.max_lines;
     lsu->sender =
         (struct adamem_port){sizeof lsu->sender, lsu, .respond = on_respond, .wake = on_wake};
     lsu->model = (struct adamem_request){.reply = &lsu->sender, .sm = desc.sm};

@@ -2,6 +2,7 @@
 #include "sm/sm.h"
 
 #include "base/part.h"
+#include "sm/collector.h"
 
 enum { FIRST_COUNTER = ADM_SM_INSTRUCTIONS, LAST_COUNTER = ADM_STALL_NOT_SELECTED };
 
@@ -57,7 +58,7 @@ void adm_sm_exit(struct adamem_sm *sm, struct adm_warp *warp)
     uint64_t cycle = adm_max(warp->since, warp->answered);
     warp->state = ADM_WARP_FREE;
     ADM_COUNTER(sm, ADM_STALL_LONG) += cycle - warp->since;
-    ADM_COUNTER(sm, ADM_SM_WARP_CYCLES) += cycle - warp->started;
+    ADM_COUNTER(sm, ADM_SM_WARP_CYCLES) += cycle - block->started;
     block->ended = adm_max(block->ended, cycle);
     if (--block->resident == 0) {
         adm_arm(sm->domain, &block->timer, adm_max(block->ended, adm_now(sm->domain)));
@@ -93,6 +94,7 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_
     sm->blocks[slot] = (struct adm_block){.timer = adm_timer(on_block_end, sm),
                                           .handle = handle,
                                           .serial = serial,
+                                          .started = cycle,
                                           .live = count,
                                           .resident = count,
                                           .open = true};
@@ -104,13 +106,11 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_
     for (uint32_t i = 0; i < count; i++) {
         /* Stores of the slot's last warp may still be in flight. */
         warps[i] = (struct adm_warp){.stores = warps[i].stores,
-                                     .started = cycle,
                                      .block = (uint16_t)slot,
                                      .number = (uint16_t)i,
                                      .sub = (uint8_t)sub,
                                      .place = (uint8_t)place};
-        sm->subs[sub].places[place].age = ++sm->warps_started;
-        adm_issue_resume(sm, &warps[i], cycle);
+        adm_issue_start(sm, &warps[i], cycle);
         if (++sub == sm->desc.sub_partitions) {
             sub = 0;
             place++;

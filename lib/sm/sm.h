@@ -2,7 +2,6 @@
 #ifndef ADM_SM_H
 #define ADM_SM_H
 
-#include "sm/collector.h"
 #include "sm/lsu.h"
 
 #include <adamem/sm.h>
@@ -12,6 +11,23 @@ enum {
     ADM_PIPES = ADAMEM_UNIT_SPECIAL + 1, /* the units that have a latency and an interval */
     ADM_ASYNC_GROUPS = 16,               /* that a warp can have open */
     ADM_REGISTER_RUN = 8 /* registers of a warp that lie together in the scoreboard */
+};
+
+enum { ADM_PLAN_READS = 4, ADM_PLAN_WRITES = 2, ADM_PLANS = 1024 };
+
+/* How an operation issues on these SMs, worked out once. Registers are places in the scoreboard. */
+struct adm_plan {
+    const struct adamem_operation *operation;
+    uint64_t read_mask;             /* 0 if it has no registers */
+    uint32_t reads[ADM_PLAN_READS]; /* sources and destinations; spare ones repeat the first */
+    uint32_t writes[ADM_PLAN_WRITES];
+    uint64_t result;   /* what its destinations get, but for the cycle of issue */
+    uint32_t interval; /* of its pipe */
+    uint8_t bubbles;   /* of bank conflicts */
+    uint8_t unit;
+    bool wide; /* it has more registers than fit here, or waits for more than registers */
+    bool uses_queue;
+    bool counted;
 };
 
 /* What the SMs share while a kernel runs. The dispatcher owns it. */
@@ -26,6 +42,7 @@ struct adm_launch {
     void (*all_ended)(struct adm_launch *launch); /* `open` has fallen to zero */
     enum adamem_status status;                    /* after a failure, warps end with their batch */
     struct adamem_error error;
+    struct adm_plan plans[ADM_PLANS]; /* by the operation's address; clear them for each kernel */
 };
 
 enum adm_warp_state {
@@ -44,10 +61,10 @@ struct adm_warp {
     uint16_t instruction_size;
     uint8_t state;
     bool last_batch;
-    uint64_t since;    /* the cycle from which it has waited */
-    uint64_t answered; /* the cycle of its latest answer */
+    uint64_t since;        /* the cycle from which it has waited */
+    uint64_t answered;     /* the cycle of its loads' latest answer */
+    uint64_t acknowledged; /* the same for its stores */
     uint64_t position;
-    uint64_t started;
     uint32_t loads; /* in flight */
     uint32_t stores;
     uint16_t block;  /* its slot */
@@ -67,6 +84,7 @@ struct adm_block {
     struct adamem_link timer; /* ends it */
     void *handle;
     uint64_t serial;
+    uint64_t started;
     uint64_t latest; /* arrival at the barrier */
     uint64_t ended;  /* the latest exit */
     uint32_t live;   /* warps that have instructions left */
@@ -80,16 +98,13 @@ struct adm_sub_partition {
     uint64_t cycle;     /* the first in which it can issue */
     uint32_t ready;     /* masks of places */
     uint32_t at_memory; /* the next instruction needs the load/store queue */
-    uint32_t current;
-    bool full;    /* the load/store queue */
-    bool issuing; /* its timer is being served */
+    uint32_t current;   /* the warp that issued last, or none */
+    bool full;          /* the load/store queue */
+    bool issuing;       /* its timer is being served */
     uint64_t room_since;
-    uint64_t pipe_free[ADM_PIPES];
-    struct adamem_collector collector;
-    struct {
-        uint64_t ready;
-        uint64_t age; /* the younger, the higher */
-    } places[ADM_MAX_WARP_SLOTS];
+    uint64_t pipe_free[ADM_PIPES + 1]; /* the last is for whatever uses no pipe */
+    uint8_t ranks[ADM_MAX_WARP_SLOTS]; /* by age: the youngest has 0 */
+    uint64_t ready_at[ADM_MAX_WARP_SLOTS];
 };
 
 struct adamem_sm {
@@ -102,11 +117,7 @@ struct adamem_sm {
     uint64_t *scoreboard;
     uint32_t slot_count;
     uint64_t fp64_free;
-    uint64_t warps_started;
-    struct {
-        uint32_t latency;
-        uint32_t interval;
-    } pipes[ADM_PIPES];
+
     uint64_t counters[ADM_STALL_NOT_SELECTED - ADM_SM_INSTRUCTIONS + 1];
     struct adm_async_group (*groups)[ADM_ASYNC_GROUPS];
     struct adamem_sm_desc desc;
@@ -127,8 +138,14 @@ struct adm_counters adm_sm_counters(const struct adamem_sm *sm);
 
 /* From sm.c to issue.c. */
 void adm_issue_init(struct adamem_sm *sm);
+/* Makes a new warp the youngest, and lets it start in `cycle`. */
+void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
 /* Lets a warp go on to its next instruction from `cycle`. */
 void adm_issue_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
+
+/* False if the operation is not valid. */
+bool adm_plan_make(struct adm_plan *plan, const struct adamem_sm *sm,
+                   const struct adamem_operation *operation);
 
 /* From issue.c to sm.c. */
 void adm_sm_arrive(struct adamem_sm *sm, struct adm_warp *warp);
@@ -136,6 +153,16 @@ void adm_sm_arrive(struct adamem_sm *sm, struct adm_warp *warp);
 void adm_sm_leave(struct adamem_sm *sm, struct adm_warp *warp);
 /* A warp that has left has no loads in flight. */
 void adm_sm_exit(struct adamem_sm *sm, struct adm_warp *warp);
+
+/* A scoreboard entry is the cycle in which a register is ready, above the reason for the wait. */
+enum { ADM_REASON_WAIT, ADM_REASON_SHORT, ADM_REASON_LONG, ADM_REASON_BITS = 2 };
+
+/* Where a register is in a warp's scoreboard. Place 0, that of the zero register, is never read. */
+static inline uint32_t adm_register_place(const struct adamem_sm *sm, uint32_t reg)
+{
+    uint32_t index = (reg + 1) & UINT8_MAX;
+    return (index & ~(ADM_REGISTER_RUN - 1U)) * sm->slot_count + index % ADM_REGISTER_RUN;
+}
 
 static inline void adm_launch_end_one(struct adm_launch *launch, uint64_t cycle)
 {
