@@ -88,7 +88,9 @@ static enum adamem_status start_kernel(struct reader *reader, struct adm_stream 
     body->stream = stream;
     body->header.id = number;
     ADM_TRY(adm_header_read(stream, &body->header, error));
-    if (!adm_input_selects(reader->input, body->header.id, body->header.name)) {
+    /* A list goes by its file names, so that a file which is left out need not exist. */
+    if (!adm_input_selects(reader->input, reader->has_list ? number : body->header.id,
+                           body->header.name)) {
         return ADAMEM_END;
     }
     ADM_TRY(adm_lines_create(reader->input, &body->header, &body->lines, error));

@@ -52,8 +52,8 @@ static enum adamem_status take_warp(struct adm_body *body, struct adamem_error *
         struct adamem_instruction instruction;
         ADM_TRY(adm_sorter_take(body->sorter, &instruction, error));
         /* The two lines of an LDGSTS that is predicated off look the same. */
-        bool second_line = instruction.mask == 0 && instruction.operation == previous &&
-                           (instruction.operation->flags & ADAMEM_OPERATION_ASYNC);
+        bool second_line = previous && instruction.mask == 0 && instruction.operation == previous &&
+                           (previous->flags & ADAMEM_OPERATION_ASYNC);
         if (!second_line) {
             ADM_TRY(adm_blocks_add(body->blocks, &instruction, 1, error));
         }
