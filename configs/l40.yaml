@@ -15,12 +15,16 @@ l1:
 
 crossbar:
   groups: 12                    # GPCs; inferred from the SM count
+  request_cycles: 85            # cycles; fitted to an L2 hit's 273.6 SM cycles (RRZE)
+  response_cycles: 74           # cycles; fitted with request_cycles (RRZE)
 
 l2:
   slices: 48                    # slices; measured (READ)
 
 dram:
   data_rate_gbps: 18            # Gb/s; documented (NVIDIA)
+  write_batch: 48               # requests; fitted to a stream of loads and stores (RRZE)
+  latency_ns: 103.5             # ns; fitted to a load's 625 SM cycles (RRZE)
   capacity_mib: 49152           # MiB; documented (NVIDIA)
 
 map:

@@ -16,6 +16,8 @@
 #           MICRO 2025 (Ampere)
 #   LUO     Luo et al., arXiv 2402.13499, known from quotations
 #   RRZE    RRZE-HPC/gpu-benches at 1038c5d (an L40)
+#   PING    smallscientist1/cuda_microbenchmark at 8d47295
+#   EPPIE   Eppie/learn-cuda at 4a9e851
 #   NCU     Nsight Compute's guide, and public reports from RTX 4090s
 #   H200    Nsight Compute counts of single warp accesses on an H200 (Hopper)
 #   NVIDIA  NVIDIA's published specifications
@@ -46,7 +48,8 @@ sm:
   shared_step_bytes: 128        # bytes; documented (NVIDIA)
   shared_reserved_bytes: 1024   # bytes; documented (NVIDIA)
   carveout_kib: [0, 8, 16, 32, 64, 100]  # KiB; documented (NVIDIA)
-  block_start_cycles: 330       # cycles; fitted to streams at low occupancy (RRZE)
+  block_start_cycles: 390       # cycles; fitted to streams at low occupancy (RRZE)
+  store_exit_cycles: 100        # cycles; fitted with block_start_cycles (RRZE)
   barrier_cycles: 20            # cycles; assumed
   fma_latency_cycles: 4         # cycles; measured on Ampere (HUE)
   fma_interval_cycles: 1        # cycles; measured on Ampere (HUE)
@@ -97,7 +100,7 @@ l1:
 
 tlb:
   entries: 16                   # pages; measured (READ)
-  miss_cycles: 11               # cycles; measured (READ)
+  miss_cycles: 11.4             # cycles; measured as 4.4 ns (READ)
 
 pages:
   size_kib: 2048                # KiB; measured (READ)
@@ -109,6 +112,7 @@ crossbar:
   requests_per_cycle: 2         # requests/cycle; measured (READ)
   bytes_per_cycle: 32           # bytes/cycle; measured (READ, WRITE)
   group_bytes_per_cycle: 256    # bytes/cycle; inferred from an L40's L2 bandwidth (RRZE)
+  store_flits_per_cycle: 3.5    # flits/cycle; fitted to naive transposes and ping-pong copies (PING)
   input_entries: 16             # requests; assumed
   output_entries: 256           # requests; assumed
   request_cycles: 100           # cycles; fitted to an L2 hit's 127.4 ns (READ); the split is assumed
@@ -132,10 +136,10 @@ l2:
   store_latency_cycles: 51      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
   read_bytes_per_cycle: 64      # bytes/cycle; inferred from L2 bandwidths (RRZE, LUO)
   write_bytes_per_cycle: 32     # bytes/cycle; inferred from store bandwidths
-  store_overhead_cycles: 1      # cycles; fitted to two naive transposes and a ping-pong copy
+  store_overhead_cycles: 0      # cycles; assumed: a store's header costs only the crossbar
   atomic_cycles: 2              # cycles; assumed
-  port_queue_cycles: 32         # cycles; assumed
-  max_misses: 256               # requests; assumed
+  port_queue_cycles: 128        # cycles; fitted to the smallest ping-pong copy (PING)
+  max_misses: 512               # requests; assumed: enough to fill dram.read_entries
   max_write_backs: 256          # requests; assumed
 
 dram:
@@ -150,11 +154,11 @@ dram:
   bank_hash: ada                # name; measured (READ), but channel and bank bits are assumed
   bank_masks: []                # masks; assumed: only xor uses them
   scheduler: open-row           # name; assumed
-  read_entries: 128             # requests; assumed
+  read_entries: 512             # requests; fitted to the strided copy (EPPIE)
   write_entries: 192            # requests; assumed
-  write_batch: 128              # requests; assumed
+  write_batch: 96               # requests; fitted to the large copies and vector adds (EPPIE)
   max_row_hits: 64              # requests; assumed
-  latency_ns: 95                # ns; fitted to a load's 255.4 ns (READ)
+  latency_ns: 93                # ns; fitted to a load's 255.4 ns (READ)
   write_wait_ns: 2000           # ns; assumed
   write_idle_ns: 10             # ns; assumed
   row_idle_ns: 100              # ns; assumed: a lone chase finds its row closed again (READ)
@@ -165,8 +169,8 @@ dram:
   rp_ns: 15.4                   # ns; assumed (RAM2)
   ras_ns: 30.2                  # ns; assumed (RAM2)
   rc_ns: 45                     # ns; assumed (RAM2)
-  rrd_ns: 4.6                   # ns; assumed (RAM2)
-  faw_ns: 16.5                  # ns; assumed (RAM2)
+  rrd_ns: 3.1                   # ns; assumed: four bursts, as in RAM2, at this data rate
+  faw_ns: 11.3                  # ns; assumed: RAM2's count of cycles at this data rate
   wr_ns: 15.4                   # ns; assumed (RAM2)
   rtp_ns: 2.3                   # ns; assumed (RAM2)
   wtr_short_ns: 5.1             # ns; assumed (RAM2)

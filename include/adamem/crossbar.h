@@ -1,13 +1,15 @@
 /*
  * The crossbar between the SMs and the L2 slices.
  *
- *   request:  input port (SM clock) -> the slice's queue, a fixed latency long (L2 clock) -> slice
+ *   request:  input port (SM clock) -> the port of the SM's group -> the slice's queue, a fixed
+ *             latency long (L2 clock) -> slice
  *   response: a fixed latency -> the port of the SM's group -> input port -> sender
  *
- * A request whose slice's queue is full holds up its input, and so in the end the SM.
+ * A request whose slice's queue is full holds up its input, and so in the end the SM. Only data
+ * is limited at a group's ports: a store or an atomic is a flit for each sector, and one more.
  *
  * Measured: the rates of an SM's port, and the round trip as a whole.
- * Assumed: the queues, and the limit of a group (a GPC).
+ * Fitted: the rate of a group's (a GPC's) stores. Assumed: the queues, and its responses' rate.
  * Left out: distance. On hardware the L2 latency differs from SM to SM by up to a quarter.
  */
 #ifndef ADAMEM_CROSSBAR_H
@@ -38,6 +40,7 @@ struct adamem_crossbar_desc {
     uint32_t response_cycles;
     const struct adamem_map *map;           /* borrowed; its slice, modulo `outputs` */
     const struct adamem_port *const *below; /* one for each output; the list is copied */
+    double store_flits_per_cycle; /* of a group, by the crossbar's clock; 0 for no limit */
 };
 
 struct adamem_crossbar;

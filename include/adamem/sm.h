@@ -4,7 +4,7 @@
  * first use of a pending register. Stores do not park it, and a barrier counts only live warps.
  *
  * Measured: the sub-partitions and the parking. Documented: the occupancy limits. From Ampere: the
- * scheduler and the latencies. Fitted: the time from a block's launch to its first instruction.
+ * scheduler and the latencies. Fitted: what a block takes to start, and to end after a store.
  * Left out: instruction fetch, predicates, uniform registers and named barriers.
  */
 #ifndef ADAMEM_SM_H
@@ -31,6 +31,7 @@ struct adamem_sm_desc {
     uint32_t shared_step_bytes;
     uint32_t shared_reserved_bytes; /* for each block */
     uint32_t block_start_cycles;    /* from a block's launch to its first instruction */
+    uint32_t store_exit_cycles;     /* a block keeps its place so long after its last store */
     uint32_t barrier_cycles;        /* from the last arrival to the release */
     /* For each unit: cycles until the result can be used, and until it takes another. */
     uint32_t fma_latency_cycles;

@@ -22,7 +22,7 @@ struct adamem_tlb_desc {
     uint32_t sm; /* its number, for observers */
     double clock_mhz;
     uint32_t entries;
-    uint32_t miss_cycles;
+    double miss_cycles;
     struct adamem_page_table *pages; /* borrowed */
     const struct adamem_port *below;
 };

@@ -57,6 +57,8 @@ const struct adm_key adm_keys[] = {
         "The sizes that shared memory can take from L1"),
     CYCLES("sm.block_start_cycles", sm.block_start_cycles, 0,
            "From a block's launch to its first instruction"),
+    CYCLES("sm.store_exit_cycles", sm.store_exit_cycles, 0,
+           "A block keeps its place at least so long after its last store"),
     CYCLES("sm.barrier_cycles", sm.barrier_cycles, 0, "From the last arrival to the release"),
     CYCLES("sm.fma_latency_cycles", sm.fma_latency_cycles, 1, "FP32 result"),
     CYCLES("sm.fma_interval_cycles", sm.fma_interval_cycles, 1, "Between FP32 instructions"),
@@ -106,7 +108,7 @@ const struct adm_key adm_keys[] = {
     QUEUE("l1.max_stores", l1.max_stores, "requests", "Stores that are not yet acknowledged"),
 
     COUNT("tlb.entries", tlb.entries, 1, 4096, "pages", "Size of one SM's TLB"),
-    CYCLES("tlb.miss_cycles", tlb.miss_cycles, 0, "Cost of a TLB miss"),
+    REAL("tlb.miss_cycles", tlb.miss_cycles, 0, 100000, "cycles", "Cost of a TLB miss"),
 
     POWER("pages.size_kib", page_kib, 1, 1 << 20, "KiB", "A page"),
     CHOICE("pages.placement", placement, "modulo, identity, random", "How a page gets its frame"),
@@ -120,6 +122,8 @@ const struct adm_key adm_keys[] = {
           "Port of one SM, each way, by the SM clock"),
     WIDTH("crossbar.group_bytes_per_cycle", crossbar.group_bytes_per_cycle,
           "Responses to one group, by the L2 clock"),
+    REAL("crossbar.store_flits_per_cycle", crossbar.store_flits_per_cycle, 0.01, 65536,
+         "flits/cycle", "From one group, by the L2 clock; a store is 1, and 1 for each sector"),
     QUEUE("crossbar.input_entries", crossbar.input_entries, "requests", "Queue of one SM"),
     QUEUE("crossbar.output_entries", crossbar.output_entries, "requests",
           "On their way to one slice, or waiting for it"),

@@ -4,6 +4,12 @@
 
 enum { FIRST_COUNTER = ADM_CROSSBAR_REQUESTS, LAST_COUNTER = ADM_CROSSBAR_RESPONSE_BYTES };
 
+/* When the two ports that a group of inputs shares are next free. */
+struct group {
+    uint64_t store_free_ps;
+    uint64_t response_free_ps;
+};
+
 struct input {
     /* Set while the head waits for the port; in an output's `waiting` while it waits for room. */
     struct adamem_link timer;
@@ -15,7 +21,7 @@ struct input {
     bool waiting;
     uint64_t request_free_ps;
     uint64_t response_free_ps;
-    uint64_t *group_free_ps;
+    struct group *group;
     uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
     struct adamem_port port;
 };
@@ -42,6 +48,7 @@ struct adamem_crossbar {
     uint64_t request_ps[ADAMEM_MAX_SECTORS + 1];
     uint64_t data_ps[ADAMEM_MAX_SECTORS + 1];
     uint64_t group_ps[ADAMEM_MAX_SECTORS + 1];
+    uint64_t flits_ps[ADAMEM_MAX_SECTORS + 1];
     struct adamem_crossbar_desc desc;
 };
 
@@ -77,6 +84,13 @@ static void depart(struct input *input, struct adamem_request *request)
     struct output *output = &crossbar->outputs[request->route];
     uint32_t sectors = request->op == ADAMEM_OP_LOAD ? 0 : adm_sector_count(request->sectors);
     uint64_t time_ps = adm_max(adm_max(request->time_ps, clock->now_ps), input->request_free_ps);
+    if (sectors != 0) {
+        /* Booked from now, so that a store whose time lies ahead leaves no gap before it. */
+        uint64_t free_ps = adm_max(input->group->store_free_ps, clock->now_ps);
+        input->group->store_free_ps = free_ps + crossbar->flits_ps[sectors];
+        time_ps = adm_max(time_ps, free_ps);
+        ADM_COUNTER(input, ADM_CROSSBAR_STORE_FLITS) += 1 + sectors;
+    }
     input->request_free_ps = time_ps + crossbar->request_ps[sectors];
     ADM_COUNTER(input, ADM_CROSSBAR_REQUESTS)++;
     ADM_COUNTER(input, ADM_CROSSBAR_REQUEST_BYTES) += sectors * crossbar->desc.sector_bytes;
@@ -180,8 +194,8 @@ static void on_arrival(struct adamem_link *link)
     uint64_t time_ps = crossbar->domain->clock->now_ps;
     if (request->op == ADAMEM_OP_LOAD || request->op == ADAMEM_OP_ATOMIC) {
         uint32_t sectors = adm_sector_count(request->sectors);
-        time_ps = adm_max(time_ps, *input->group_free_ps);
-        *input->group_free_ps = time_ps + crossbar->group_ps[sectors];
+        time_ps = adm_max(time_ps, input->group->response_free_ps);
+        input->group->response_free_ps = time_ps + crossbar->group_ps[sectors];
         time_ps = adm_max(time_ps, input->response_free_ps);
         input->response_free_ps = time_ps + crossbar->data_ps[sectors];
         ADM_COUNTER(input, ADM_CROSSBAR_RESPONSE_BYTES) += sectors * crossbar->desc.sector_bytes;
@@ -215,6 +229,10 @@ static void work_out_times(struct adamem_crossbar *crossbar)
         crossbar->data_ps[sectors] = (uint64_t)(bytes / desc->bytes_per_cycle * input_cycle_ps);
         crossbar->group_ps[sectors] =
             (uint64_t)(bytes / desc->group_bytes_per_cycle * 1e6 / desc->clock_mhz);
+        if (desc->store_flits_per_cycle > 0) {
+            crossbar->flits_ps[sectors] =
+                (uint64_t)((1 + sectors) * 1e6 / desc->store_flits_per_cycle / desc->clock_mhz);
+        }
         crossbar->request_ps[sectors] = adm_max(
             crossbar->data_ps[sectors], (uint64_t)(input_cycle_ps / desc->requests_per_cycle));
     }
@@ -233,6 +251,7 @@ enum adamem_status adamem_crossbar_create(const struct adamem_crossbar_desc *giv
     ADM_REQUIRE("crossbar", desc.map != NULL && desc.below != NULL && desc.sector_bytes >= 1);
     ADM_REQUIRE("crossbar", desc.requests_per_cycle >= 1 && desc.bytes_per_cycle >= 1);
     ADM_REQUIRE("crossbar", desc.group_bytes_per_cycle >= 1);
+    ADM_REQUIRE("crossbar", desc.store_flits_per_cycle == 0 || desc.store_flits_per_cycle >= 1e-3);
     ADM_REQUIRE("crossbar", desc.input_entries >= 1 && desc.output_entries >= 1);
     for (uint32_t i = 0; i < desc.outputs; i++) {
         ADM_REQUIRE("crossbar", adm_is_receiver(desc.below[i]));
@@ -249,7 +268,7 @@ enum adamem_status adamem_crossbar_create(const struct adamem_crossbar_desc *giv
     ADM_TRY(adm_clock_domain(clock, desc.input_clock_mhz, &crossbar->input_domain, error));
     crossbar->inputs = adm_arena_take(&clock->arena, desc.inputs, sizeof(struct input));
     crossbar->outputs = adm_arena_take(&clock->arena, desc.outputs, sizeof(struct output));
-    uint64_t *groups = adm_arena_take(&clock->arena, desc.groups, sizeof *groups);
+    struct group *groups = adm_arena_take(&clock->arena, desc.groups, sizeof *groups);
     ADM_TRY(adm_clock_hold(clock, error));
     work_out_times(crossbar);
     for (uint32_t i = 0; i < desc.inputs; i++) {
@@ -257,7 +276,7 @@ enum adamem_status adamem_crossbar_create(const struct adamem_crossbar_desc *giv
         input->timer = adm_timer(on_input_timer, input);
         input->crossbar = crossbar;
         input->index = i;
-        input->group_free_ps = &groups[i % desc.groups];
+        input->group = &groups[i % desc.groups];
         input->port =
             (struct adamem_port){sizeof input->port, input, .send = on_send, .touch = on_touch};
     }

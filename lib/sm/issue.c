@@ -276,6 +276,8 @@ static void submit(struct adamem_sm *sm, struct adm_warp *warp,
     }
     if (access.op == ADAMEM_OP_STORE || access.op == ADAMEM_OP_REDUCTION) {
         order.token |= (uint64_t)TOKEN_STORE << TOKEN_KIND;
+        struct adm_block *block = &sm->blocks[warp->block];
+        block->ended = adm_max(block->ended, cycle + sm->desc.store_exit_cycles);
         warp->stores++;
         sm->launch->open++;
     } else {

@@ -124,13 +124,27 @@ static void one_load(struct warp *warp)
     wait_for(warp, DATA);
 }
 
+static void one_store(struct warp *warp)
+{
+    emit_strided(warp, global(ADAMEM_OP_STORE, 4, DATA), 1, heap + warp_number(warp) * LINE, 0);
+}
+
+/* The shared loads start once the crossbar has taken the store's last line. */
+static void store_then_shared(struct warp *warp)
+{
+    emit_strided(warp, global(ADAMEM_OP_STORE, 4, DATA), FULL_MASK, heap, LINE);
+    for (int i = 0; i < 48; i++) {
+        emit_strided(warp, transfer(ADAMEM_OP_LOAD, ADAMEM_SPACE_SHARED, 4, DATA), 1, 0, 0);
+    }
+}
+
 /* A small card with a small L2, which a short workload can saturate and overflow. */
 #define SMALL "sm.count=16 crossbar.groups=1 l2.slices=4 l2.sets=32 dram.controllers=2 "
 /* The preset's deep queues are never the limit while shallower ones stand before them. */
 #define SHALLOW                                                                                    \
     SMALL "l1.max_misses=16 l1.max_stores=16 l2.max_misses=32 "                                    \
           "l2.max_write_backs=8 dram.read_entries=8 dram.write_entries=16 dram.write_batch=4 "     \
-          "dram.write_wait_ns=50 dram.ccd_long_ns=1 l1.sets=8 "
+          "dram.write_wait_ns=50 dram.ccd_long_ns=1 l1.sets=8 l2.store_overhead_cycles=1 "
 
 static const struct workload {
     const char *sections; /* of the keys that it is tried on */
@@ -150,6 +164,8 @@ static const struct workload {
     {"sm dispatch", one_load, 200, 8, 0, 0, SMALL},
     {"sm", one_load, 200, 4, 66, 0, SMALL},
     {"sm", one_load, 400, 1, 0, 4928, SMALL},
+    {"sm", one_store, 64, 1, 0, 65536, SMALL},
+    {"crossbar", store_then_shared, 1, 1, 0, 128, SMALL "crossbar.store_flits_per_cycle=0.1"},
     {"crossbar l2", broadcast, 16, 2, 0, 0, SMALL},
     {"gpu", scatter, 2, 4, 0, 0, SMALL "pages.placement=random"},
     {"lsu", scatter, 2, 4, 0, 0, SMALL "lsu.max_lines=32"},

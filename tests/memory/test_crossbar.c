@@ -149,6 +149,18 @@ START_TEST(only_inputs_of_one_group_share_its_port)
 }
 END_TEST
 
+START_TEST(a_groups_stores_take_a_flit_more_than_their_sectors)
+{
+    desc.store_flits_per_cycle = 1;
+    create();
+    burst(0, ADAMEM_OP_STORE, ALL_SECTORS, 0);
+    burst((size_t)_i, ADAMEM_OP_STORE, ALL_SECTORS, 1);
+    rig_drain();
+    ck_assert_double_eq_tol((double)arrival_span_ns(&below[1]), (BURST - 1) * 5 * _i, 11);
+    ck_assert_uint_eq(adamem_crossbar_counter(crossbar, "crossbar.store_flits"), 2 * BURST * 5);
+}
+END_TEST
+
 START_TEST(a_blocked_slice_fills_its_queue_and_then_stalls_the_sender)
 {
     desc.output_entries = 8;
@@ -206,6 +218,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, store_data_leaves_at_the_inputs_width);
     tcase_add_test(tests, load_data_returns_at_the_inputs_width);
     tcase_add_loop_test(tests, only_inputs_of_one_group_share_its_port, 1, 3);
+    tcase_add_loop_test(tests, a_groups_stores_take_a_flit_more_than_their_sectors, 1, 3);
     tcase_add_test(tests, a_blocked_slice_fills_its_queue_and_then_stalls_the_sender);
     tcase_add_test(tests, a_blocked_slice_holds_up_only_the_inputs_that_want_it);
     tcase_add_test(tests, inputs_that_wait_for_one_slice_take_turns);
