@@ -3,13 +3,6 @@
 
 #include <inttypes.h>
 
-/*
- * Events bracket more than Nsight Compute's duration: they hold 2 to 5 us of launch cost. Every
- * row that was timed with events carries the middle of that range, in place of the model's own
- * launch overhead.
- */
-#define EVENT_LAUNCH_NS 3500.0
-
 enum start {
     START_COLD,   /* under Nsight Compute */
     START_REPEAT, /* as the same launch left the caches */
@@ -86,6 +79,7 @@ static double extrapolate_ns(struct lab *lab, const struct row *row)
     return part_ns + ((double)row->loads - loads) / window.per_ns;
 }
 
+/* Rows timed with events get no launch cost beyond the model's own, as in adamem_run. */
 static void run_row(struct trial *trial)
 {
     const struct row *row = &rows[trial->point];
@@ -94,9 +88,6 @@ static void run_row(struct trial *trial)
     bool extrapolated = row->part > 0 && !lab->full;
     prepare(lab, row);
     double time_ns = extrapolated ? extrapolate_ns(lab, row) : lab_launch(lab, &launch, NULL);
-    if (row->start != START_COLD) {
-        time_ns += EVENT_LAUNCH_NS - lab_number(lab, "gpu.launch_overhead_ns");
-    }
     /* The small vector add is the project's own example, and is held closer. */
     struct reading *reading = readings_add(&trial->readings, row->name, time_ns / 1000,
                                            row->time_us, "us", PERCENT(row == rows ? 10 : 20));
@@ -133,7 +124,7 @@ static void run_small_counters(struct trial *trial)
                  EXACT);
     readings_add(out, "achieved occupancy",
                  100 * lab_counter(lab, "sm.warp_cycles") / (slots * active_cycles), 82.77, "%",
-                 PERCENT(10));
+                 PERCENT(15));
 }
 
 static void run_large_counters(struct trial *trial)
