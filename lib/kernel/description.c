@@ -31,6 +31,7 @@ static struct adm_item *add_item(struct builder *builder, struct adm_place place
                     ADM_KERNEL_MAX_ITEMS);
     }
     struct adm_item *item = keep(builder, sizeof *item);
+    item->place = place;
     *builder->tail = item;
     builder->tail = &item->next;
     return item;
@@ -226,6 +227,16 @@ static void build_list(struct builder *builder, const struct adm_syntax *list)
     adm_scope_close(&builder->lowering, outer);
 }
 
+static void build_file(struct builder *builder, const char *text)
+{
+    static const struct adm_place start = {1, 1};
+    builder->lowering.graph = adm_graph_create(&builder->compiler);
+    build_list(builder, adm_parse_file(&builder->compiler, text));
+    if (builder->item_count == 0) {
+        adm_mistake(&builder->compiler, start, "the description launches nothing");
+    }
+}
+
 static enum adamem_status build(struct builder *builder, const char *text)
 {
     switch (setjmp(builder->compiler.escape)) {
@@ -236,12 +247,7 @@ static enum adamem_status build(struct builder *builder, const char *text)
     default:
         return ADAMEM_INVALID;
     }
-    builder->lowering.graph = adm_graph_create(&builder->compiler);
-    build_list(builder, adm_parse_file(&builder->compiler, text));
-    if (builder->item_count == 0) {
-        adm_mistake(&builder->compiler, (struct adm_place){1, 1},
-                    "the description launches nothing");
-    }
+    build_file(builder, text);
     return ADAMEM_OK;
 }
 

@@ -10,6 +10,7 @@
 /* A launch, an upload (a program with no steps), or the end of a repeat. */
 struct adm_item {
     struct adm_program program;
+    struct adm_place place;
     struct adm_item *repeat_from; /* NULL unless it ends a repeat */
     uint64_t repeats;
     uint64_t repeats_done;

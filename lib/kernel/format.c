@@ -4,6 +4,7 @@
 #include "kernel/lexer.h"
 #include "trace/reader.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ struct reader {
     struct adm_description description;
     struct adm_generator generator;
     struct adm_item *next;
+    struct adm_place place; /* of the latest work */
     uint64_t launches;
     double blocks_done;
 };
@@ -25,6 +27,7 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
         struct adm_item *item = reader->next;
         const struct adamem_work *found = &item->program.work;
         reader->next = item->next;
+        reader->place = item->place;
         if (item->repeat_from) {
             item->repeats_done = (item->repeats_done + 1) % item->repeats;
             reader->next = item->repeats_done ? item->repeat_from : item->next;
@@ -61,6 +64,13 @@ static void close_block(void *context, void *block)
     struct reader *reader = context;
     reader->blocks_done++;
     adm_generator_close_block(&reader->generator, block);
+}
+
+static void locate(void *context, char *text, size_t capacity)
+{
+    const struct reader *reader = context;
+    (void)snprintf(text, capacity, "%s:%u:%u", reader->input->name, reader->place.line,
+                   reader->place.column);
 }
 
 /* Joins the lines in `text`, which has room for the largest file and a terminator. */
@@ -112,6 +122,7 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
     source->open_block = open_block;
     source->next_batch = next_batch;
     source->close_block = close_block;
+    source->locate = locate;
     return status;
 }
 
