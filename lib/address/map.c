@@ -178,7 +178,12 @@ void adm_map_dram(const struct adamem_map *map, uint64_t address, struct adm_dra
     const struct line_place at =
         map->measured_dram ? measured_place(map, address) : generic_place(map, address);
     const uint32_t offset = (uint32_t)address & ((UINT32_C(1) << map->line_shift) - 1);
-    place->bank = (uint32_t)adm_divide(at.bank, &map->channels, &place->channel);
+    if (map->fold_bits) {
+        place->channel = at.bank & (map->channels.value - 1);
+        place->bank = at.bank >> adm_lowest_bit(map->channels.value);
+    } else {
+        place->bank = (uint32_t)adm_divide(at.bank, &map->channels, &place->channel);
+    }
     place->row = at.row;
     place->column = (at.line << map->line_shift | offset) >> map->sector_shift;
 }

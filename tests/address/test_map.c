@@ -154,7 +154,7 @@ START_TEST(the_slice_and_dram_functions_are_independent)
         ck_assert(slices.controller == card.controller && slices.row == card.row);
         ck_assert(dram.slice == card.slice && dram.l2_set == card.l2_set);
     }
-    for (size_t i = 0; i < ADM_COUNT(maps); i++) {
+    for (size_t i = 0; i < ADM_COUNT(descs); i++) {
         adamem_map_destroy(maps[i]);
     }
 }

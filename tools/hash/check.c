@@ -104,7 +104,7 @@ static void print_text(const struct analysis *analysis)
         char size[32];
         printf("%9s %8" PRIu32, size_text(UINT64_C(1) << bit, size), used);
         if (used < analysis->sets) {
-            printf("  collides: %" PRIu32 " loads to a set", analysis->sets / used);
+            printf("  collides: %" PRIu32 " loads to a set", analysis->sets >> gf2_log2(used));
         }
         printf("\n");
     }

@@ -20,8 +20,8 @@ static int first_unit(struct lines *lines)
 {
     const int first = getc(lines->stream);
     if (first == 0xef) {
-        const bool is_mark = getc(lines->stream) == 0xbb && getc(lines->stream) == 0xbf;
-        return is_mark ? next_unit(lines) : '?';
+        const int second = getc(lines->stream);
+        return second == 0xbb && getc(lines->stream) == 0xbf ? next_unit(lines) : '?';
     }
     if (first != 0xff && first != 0xfe) {
         return first;
