@@ -85,7 +85,7 @@ static void print_json(const struct analysis *analysis)
         tool_json_set(report, "witness",
                       analysis->witness ? tool_json_address(analysis->witness) : json_null());
     }
-    report_finish(report);
+    tool_json_print(stdout, report);
 }
 
 static void print_text(const struct analysis *analysis)

@@ -56,12 +56,6 @@ json_t *report_start(const struct adamem_config *config)
     return report;
 }
 
-void report_finish(json_t *report)
-{
-    tool_json_print(stdout, report);
-    json_decref(report);
-}
-
 json_t *json_addresses(const uint64_t *addresses, size_t count)
 {
     json_t *list = tool_need(json_array());

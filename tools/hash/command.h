@@ -40,8 +40,6 @@ int l1_masks(const struct adamem_config *config, struct masks *masks, bool *is_l
 
 /* A report that starts with its schema and, unless that is NULL, the configuration's name. */
 json_t *report_start(const struct adamem_config *config);
-/* Prints and frees it. */
-void report_finish(json_t *report);
 json_t *json_addresses(const uint64_t *addresses, size_t count);
 
 /* "4 KiB", or "4224 B". */

@@ -259,7 +259,7 @@ static void print_json(const struct comparison *comparison)
         }
     }
     tool_json_set(report, "results", results);
-    report_finish(report);
+    tool_json_print(stdout, report);
 }
 
 static void print_heading(const struct comparison *comparison)

@@ -83,7 +83,7 @@ int command_lab(const struct command_line *line, const struct adamem_config *con
         json_t *report = report_start(config);
         tool_json_set(report, "lab", tool_json_count(lab));
         tool_json_set(report, "questions", json_incref(list));
-        report_finish(report);
+        tool_json_print(stdout, report);
     } else if (shown == 0) {
         printf("This lab asks only for a program.\n");
     }

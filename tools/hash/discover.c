@@ -24,7 +24,7 @@ static void print_json(const struct rig *rig, const struct adamem_config *config
     tool_json_set(report, "loads", tool_json_count(rig->watch.loads));
     tool_json_set(report, "matches", json_boolean(is_right));
     tool_json_set(report, "steps", json_incref(rig->steps));
-    report_finish(report);
+    tool_json_print(stdout, report);
 }
 
 static void print_text(const struct rig *rig, const struct anatomy *found, bool is_right)

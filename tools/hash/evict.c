@@ -73,7 +73,7 @@ static void print_json(const struct hunt *hunt, const struct adamem_config *conf
     tool_json_set(report, "confirmed", json_boolean(confirmed));
     tool_json_set(report, "loads", tool_json_count(hunt->rig.watch.loads));
     tool_json_set(report, "steps", json_incref(hunt->rig.steps));
-    report_finish(report);
+    tool_json_print(stdout, report);
 }
 
 static void print_text(const struct hunt *hunt, bool confirmed)

@@ -51,7 +51,7 @@ static void print_json(const struct where *where, uint64_t address,
         adamem_map_explain(where->map, address, add_json_step, steps);
         tool_json_set(object, "steps", steps);
     }
-    report_finish(object);
+    tool_json_print(stdout, object);
 }
 
 /* What the explanation on a terminal has shown so far. */
