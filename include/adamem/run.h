@@ -236,7 +236,7 @@ struct adamem_run_options {
 
 /*
  * Runs a source to its end. L1 is dropped between kernels, and L2 stays warm, also from one call
- * to the next. `options` may be NULL. The GPU must have no host accesses in flight or unpopped.
+ * to the next. `options` may be NULL. ADAMEM_BUSY while host accesses are in flight or unpopped.
  * After a failure its counters can be read, and it must be reset before further use.
  */
 ADAMEM_API enum adamem_status adamem_run(struct adamem_gpu *gpu, const struct adamem_source *source,

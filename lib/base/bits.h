@@ -55,8 +55,14 @@ static inline uint32_t adm_popcount(uint64_t value)
 /* How many sectors a mask of at most eight holds. */
 static inline uint32_t adm_sector_count(uint32_t mask)
 {
-    const uint64_t nibbles = UINT64_C(0x4332322132212110);
-    return (uint32_t)((nibbles >> (mask & 15) * 4 & 7) + (nibbles >> (mask >> 4 & 15) * 4 & 7));
+#define ADM_COUNTS_2(n) n, (n) + 1, (n) + 1, (n) + 2
+#define ADM_COUNTS_4(n)                                                                            \
+    ADM_COUNTS_2(n), ADM_COUNTS_2((n) + 1), ADM_COUNTS_2((n) + 1), ADM_COUNTS_2((n) + 2)
+#define ADM_COUNTS_6(n)                                                                            \
+    ADM_COUNTS_4(n), ADM_COUNTS_4((n) + 1), ADM_COUNTS_4((n) + 1), ADM_COUNTS_4((n) + 2)
+    static const uint8_t counts[256] = {ADM_COUNTS_6(0), ADM_COUNTS_6(1), ADM_COUNTS_6(1),
+                                        ADM_COUNTS_6(2)};
+    return counts[mask & UINT8_MAX];
 }
 
 /* The number of the lowest set bit of a value that is not zero: log2 of a power of two. */

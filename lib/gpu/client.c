@@ -171,29 +171,30 @@ static void on_room(struct adm_lsu_feeder *feeder, uint32_t queue)
     adm_arm(door->desc.domain, &door->timer, adm_now(door->desc.domain));
 }
 
-struct adamem_request adm_client_request(const struct adamem_client *client,
-                                         const struct adamem_access *access)
+void adm_client_request(const struct adamem_client *client, const struct adamem_access *access,
+                        struct adamem_request *request)
 {
-    struct adamem_request request = {.op = (uint8_t)access->op,
-                                     .cache = (uint8_t)access->cache,
-                                     .tag = access->tag,
-                                     .site = access->site,
-                                     .sm = access->sm};
+    static const struct adamem_request empty;
+    *request = empty;
+    request->op = (uint8_t)access->op;
+    request->cache = (uint8_t)access->cache;
+    request->tag = access->tag;
+    request->site = access->site;
+    request->sm = access->sm;
     if (access->sectors == 0) {
-        adm_request_span(&request, access->address, access->bytes, client->line_bytes,
+        adm_request_span(request, access->address, access->bytes, client->line_bytes,
                          client->sector_bytes);
-        return request;
+        return;
     }
-    request.address = access->address & ~(uint64_t)(client->line_bytes - 1);
+    request->address = access->address & ~(uint64_t)(client->line_bytes - 1);
     for (uint32_t left = access->sectors; left != 0; left &= left - 1) {
         struct adamem_request sector;
         adm_request_span(&sector, adm_lowest_bit(left) * client->sector_bytes, client->sector_bytes,
                          client->line_bytes, client->sector_bytes);
-        request.sectors |= sector.sectors;
-        request.bytes[0] |= sector.bytes[0];
-        request.bytes[1] |= sector.bytes[1];
+        request->sectors |= sector.sectors;
+        request->bytes[0] |= sector.bytes[0];
+        request->bytes[1] |= sector.bytes[1];
     }
-    return request;
 }
 
 void adm_client_send(struct adamem_client *client, uint32_t index, uint32_t box,
@@ -204,7 +205,7 @@ void adm_client_send(struct adamem_client *client, uint32_t index, uint32_t box,
     struct slot *slot = adm_pool_take(&client->slots);
     slot->request.level = ADAMEM_LEVEL_NONE;
     if (door->desc.lsu == NULL && access->op != ADAMEM_OP_FENCE) {
-        slot->request = adm_client_request(client, access);
+        adm_client_request(client, access, &slot->request);
         slot->request.reply = &door->sender;
     }
     slot->door = door;

@@ -26,9 +26,9 @@ void adm_client_profile(struct adamem_client *client, struct adm_profile *profil
 /* Checks an access for a load/store unit, or else for a port. */
 enum adamem_status adm_client_check(const struct adamem_client *client, bool for_lsu,
                                     const struct adamem_access *access, struct adamem_error *error);
-/* The request for an access that is valid for a port. */
-struct adamem_request adm_client_request(const struct adamem_client *client,
-                                         const struct adamem_access *access);
+/* Fills a request for an access that is valid for a port. */
+void adm_client_request(const struct adamem_client *client, const struct adamem_access *access,
+                        struct adamem_request *request);
 bool adm_client_has_room(const struct adamem_client *client, uint32_t door);
 /* Sends a valid access for which there is room. Its response will wait in `box`. */
 void adm_client_send(struct adamem_client *client, uint32_t door, uint32_t box,

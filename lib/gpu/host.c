@@ -158,8 +158,8 @@ static double nominal_ns(const struct adamem_blueprint *parts, const struct adam
                     (reads ? parts->l2->latency_cycles : parts->l2->store_latency_cycles);
     }
     if (level == ADAMEM_LEVEL_DRAM) {
-        ns = reads ? dram->rcd_read_ns + dram->cl_ns + dram->latency_ns
-                   : dram->rcd_write_ns + dram->cwl_ns;
+        ns = access->op != ADAMEM_OP_STORE ? dram->rcd_read_ns + dram->cl_ns + dram->latency_ns
+                                           : dram->rcd_write_ns + dram->cwl_ns;
     }
     return ns + 1e3 * (sm_cycles / parts->sm->clock_mhz + l2_cycles / parts->l2->clock_mhz);
 }
@@ -172,7 +172,8 @@ static enum adamem_level touch(struct adm_machine *machine, const struct adamem_
     if (access->entry == ADAMEM_ENTRY_DRAM || access->op == ADAMEM_OP_FENCE) {
         return access->op == ADAMEM_OP_FENCE ? ADAMEM_LEVEL_NONE : ADAMEM_LEVEL_DRAM;
     }
-    struct adamem_request request = adm_client_request(machine->client, access);
+    struct adamem_request request;
+    adm_client_request(machine->client, access, &request);
     adm_touch(adamem_crossbar_port(machine->crossbar, access->sm), &request);
     return (enum adamem_level)request.level;
 }

@@ -218,10 +218,11 @@ static enum adamem_status start(struct adm_run *run)
     if (run->source.next_work == NULL) {
         return adm_fail(&run->error, ADAMEM_INVALID, "the source needs its size and next_work");
     }
-    if (machine->broken || adm_client_held(machine->client) != 0) {
-        return adm_fail(&run->error, ADAMEM_INVALID,
-                        machine->broken ? "a run failed, so the GPU must be reset"
-                                        : "accesses are still in flight, or not popped");
+    if (machine->broken) {
+        return adm_fail(&run->error, ADAMEM_INVALID, "a run failed, so the GPU must be reset");
+    }
+    if (adm_client_held(machine->client) != 0) {
+        return adm_fail(&run->error, ADAMEM_BUSY, "accesses are still in flight, or not popped");
     }
     if (!adm_resources_init(&run->resources, run->gpu)) {
         return adm_no_memory(&run->error);

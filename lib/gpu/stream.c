@@ -22,7 +22,8 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
     struct adm_machine *machine = run->gpu->machine;
     struct adamem_access *access = &stream->access;
     uint64_t cycle = 0;
-    *access = (struct adamem_access){.size = sizeof *access};
+    static const struct adamem_access empty = {.size = sizeof empty};
+    *access = empty;
     enum adamem_status status =
         run->source.next_access(run->source.context, access, &cycle, &run->error);
     stream->ended = status == ADAMEM_END;

@@ -3,19 +3,20 @@
 #include "address/hash.h"
 #include "base/part.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { MAX_WAYS = 1024, MAX_QUEUED = UINT8_MAX, PREFETCH_BYTES = 384 };
 
 struct set {
-    volatile uint32_t stamp;
+    uint32_t stamp;
     uint16_t used; /* ways fill in order and are never emptied one by one */
     uint16_t dirty_lines;
     uint16_t stores;
     uint16_t queued;
     uint16_t fills; /* since the FIFO last popped */
     /* Written before anything is read, so that a fresh page of memory faults once, not twice. */
-    volatile uint16_t visited;
+    uint16_t visited;
     /* A byte of each way's address, so that one word rules out eight ways. */
     uint8_t prints[];
 };
@@ -40,11 +41,17 @@ static uint8_t print_of(uint64_t address)
     return (uint8_t)(address * UINT64_C(0x9e3779b97f4a7c15) >> 56);
 }
 
-static uint64_t load_little_endian(const uint8_t *b)
+static uint64_t load_little_endian(const uint8_t *bytes)
 {
-    return (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
-           (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 |
-           (uint64_t)b[7] << 56;
+    uint64_t word = 0;
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    memcpy(&word, bytes, sizeof word);
+#else
+    for (int i = 0; i < 8; i++) {
+        word |= (uint64_t)bytes[i] << 8 * i;
+    }
+#endif
+    return word;
 }
 
 static inline struct adm_line *find(const struct adamem_cache *cache, const struct set *set,
@@ -80,7 +87,11 @@ void adm_cache_expect(const struct adamem_cache *cache, uint32_t set,
         ADM_PREFETCH(start + at);
     }
     if (request->op == ADAMEM_OP_STORE && (request->bytes[0] & request->bytes[1]) != UINT64_MAX) {
-        ADM_PREFETCH(cache->written[(size_t)set * cache->desc.ways]);
+        const char *written = (const char *)cache->written[(size_t)set * cache->desc.ways];
+        ADM_PREFETCH(written);
+        if (cache->desc.ways * sizeof *cache->written > ADM_HOST_LINE_BYTES) {
+            ADM_PREFETCH(written + ADM_HOST_LINE_BYTES);
+        }
     }
 }
 
@@ -200,18 +211,15 @@ static struct adm_line *insert(struct adamem_cache *cache, struct set *set, uint
     return &lines[way];
 }
 
-static uint32_t whole_sectors(const struct adamem_cache *cache, const uint64_t bytes[2],
-                              uint32_t sectors)
+/* Those of `sectors` whose bytes are all in a mask. */
+static inline uint32_t whole_sectors(const struct adamem_cache *cache, const uint64_t bytes[2],
+                                     uint32_t sectors)
 {
-    if ((bytes[0] & bytes[1]) == UINT64_MAX || cache->sector_shift > 6) {
-        return (bytes[0] & bytes[1]) == UINT64_MAX ? sectors : 0;
-    }
-    uint64_t full = adm_low_bits(1U << cache->sector_shift);
     uint32_t whole = 0;
     for (; sectors != 0; sectors &= sectors - 1) {
         uint32_t sector = adm_lowest_bit(sectors);
-        uint32_t first = sector << cache->sector_shift;
-        whole |= (uint32_t)((bytes[first / 64] >> first % 64 & full) == full) << sector;
+        const uint64_t *all = cache->sector_bytes[sector];
+        whole |= (uint32_t)(((all[0] & ~bytes[0]) | (all[1] & ~bytes[1])) == 0) << sector;
     }
     return whole;
 }
@@ -253,6 +261,7 @@ void adm_cache_access(struct adamem_cache *cache, uint32_t set_index,
     struct set *set = set_at(cache, set_index);
     struct adamem_policy_event *event = &cache->event;
     set->visited = 1;
+    atomic_signal_fence(memory_order_seq_cst);
     event->state = states_of(cache, set);
     event->address = request->address;
     event->site = request->site;
@@ -375,8 +384,12 @@ enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adame
     cache->eligible = adm_arena_take(arena, desc.ways, sizeof *cache->eligible);
     cache->written = adm_arena_take(arena, (uint64_t)desc.sets * desc.ways, sizeof *cache->written);
     cache->line_shift = adm_lowest_bit(desc.line_bytes);
-    cache->sector_shift = adm_lowest_bit(adm_min(desc.line_bytes, ADAMEM_MAX_LINE_BYTES) /
-                                         (desc.line_bytes / desc.sector_bytes));
+    for (uint32_t i = 0; i < desc.line_bytes / desc.sector_bytes; i++) {
+        struct adamem_request sector;
+        adm_request_span(&sector, i * desc.sector_bytes, desc.sector_bytes, desc.line_bytes,
+                         desc.sector_bytes);
+        memcpy(cache->sector_bytes[i], sector.bytes, sizeof sector.bytes);
+    }
     cache->all_sectors = (uint32_t)adm_low_bits(desc.line_bytes / desc.sector_bytes);
     cache->event =
         (struct adamem_policy_event){.size = sizeof cache->event, .seed = desc.seed, .unit = unit};

@@ -42,13 +42,14 @@ struct adamem_cache {
     uint32_t ways;      /* in use */
     uint32_t set_count; /* in use */
     uint32_t line_shift;
-    uint32_t sector_shift; /* of a bit in a byte mask */
+
     uint32_t all_sectors;
     bool touched; /* since the last flush */
     struct adamem_policy policy;
     struct adamem_policy_event event;
     struct adamem_cache_desc desc;
     uint64_t (*written)[2]; /* for each line with partial sectors, its valid bytes */
+    uint64_t sector_bytes[ADAMEM_MAX_SECTORS][2]; /* each sector's byte mask */
     bool *eligible;
     struct adm_arena arena; /* of a cache that stands alone */
 };

@@ -7,11 +7,6 @@
 /* Commands are booked this far ahead, so that one event serves a few requests. */
 enum { BOOKING_CYCLES = 4 * ADM_COLUMN_CYCLES };
 
-static uint64_t bit_of(const struct adm_channel *channel, const struct adm_bank *bank)
-{
-    return UINT64_C(1) << (bank - channel->banks);
-}
-
 static enum adm_direction opposite(enum adm_direction direction)
 {
     return direction == ADM_READ ? ADM_WRITE : ADM_READ;
@@ -45,7 +40,7 @@ static struct adm_dram_entry *pick(const struct adamem_dram *dram, const struct 
 static void choose(struct adm_channel *channel, struct adm_bank *bank, uint64_t now)
 {
     const struct adamem_dram *dram = channel->dram;
-    uint64_t bit = bit_of(channel, bank);
+    uint64_t bit = bank->bit;
     if (bank->chosen == NULL) {
         adm_bank_close_if_idle(channel, bank, now);
     }
@@ -136,7 +131,7 @@ static void enqueue(struct adm_channel *channel, struct adamem_request *request,
         bank->oldest[direction] = entry;
     }
     bank->youngest[direction] = entry;
-    uint64_t bit = bit_of(channel, bank);
+    uint64_t bit = bank->bit;
     channel->waiting[direction] |= bit;
     if (channel->queued[direction]++ == 0 && direction == ADM_WRITE) {
         channel->writes_since = arrival;
@@ -188,7 +183,7 @@ static void dequeue(struct adm_channel *channel, struct adm_bank *bank)
         bank->youngest[direction] = entry->previous;
     }
     if (bank->oldest[direction] == NULL) {
-        channel->waiting[direction] &= ~bit_of(channel, bank);
+        channel->waiting[direction] &= ~bank->bit;
     }
     channel->queued[direction]--;
     channel->served += direction == channel->phase && channel->served != UINT32_MAX;
@@ -200,52 +195,71 @@ struct candidate {
     uint64_t cycle;
 };
 
-static inline void consider(struct candidate *best, struct adm_bank *bank, uint64_t cycle)
+/*
+ * How good a bank is, as one number, so that the best is found without branches: first by how long
+ * it has to wait, then by the age of its request. The lowest bits are the bank's number.
+ */
+static inline uint64_t rank_of(const struct adm_channel *channel, uint32_t index, uint64_t ready,
+                               uint64_t earliest)
 {
-    if (cycle < best->cycle || (cycle == best->cycle && bank->arrival < best->bank->arrival)) {
-        *best = (struct candidate){bank, cycle};
-    }
+    uint64_t wait = adm_min(adm_max(ready, earliest) - earliest, (1U << 26) - 1);
+    uint32_t age = (uint32_t)(channel->banks[index].arrival - earliest) ^ 1U << 31;
+    return (wait << 32 | age) * ADM_MAX_BANKS + index;
 }
 
+/* A bank must need one. */
 static struct candidate next_activate(const struct adm_channel *channel, uint64_t now)
 {
-    struct candidate best = {channel->banks, ADAMEM_NEVER};
     uint64_t earliest = adm_max(now, channel->may_activate);
+    uint64_t best = UINT64_MAX;
     for (uint64_t banks = channel->misses; banks != 0; banks &= banks - 1) {
-        struct adm_bank *bank = &channel->banks[adm_lowest_bit(banks)];
-        consider(&best, bank, adm_max(earliest, bank->ready));
+        uint32_t index = adm_lowest_bit(banks);
+        best = adm_min(best, rank_of(channel, index, channel->banks[index].ready, earliest));
     }
-    return best;
+    struct adm_bank *bank = &channel->banks[best % ADM_MAX_BANKS];
+    return (struct candidate){bank, adm_max(earliest, bank->ready)};
+}
+
+static inline uint64_t transfer_ready(const struct adm_channel *channel, uint32_t index,
+                                      enum adm_direction direction)
+{
+    const struct adm_bank *bank = &channel->banks[index];
+    return adm_max(bank->ready, channel->group_may_issue[bank->group][direction]);
 }
 
 static struct candidate next_transfer(const struct adm_channel *channel, uint64_t allowed,
                                       uint64_t now)
 {
-    struct candidate best = {channel->banks, ADAMEM_NEVER};
+
     enum adm_direction direction = opposite(channel->phase);
     if ((channel->hits[direction] & allowed) == 0) {
         direction = channel->phase;
     }
     uint64_t earliest = adm_max(now, channel->may_issue[direction]);
     uint64_t banks = channel->hits[direction] & allowed;
+    if (banks == 0) {
+        return (struct candidate){channel->banks, ADAMEM_NEVER};
+    }
     /* Finishing one row frees its bank to open the next while the others use the bus. */
-    struct adm_bank *last = &channel->banks[channel->last_bank];
-    if ((banks >> channel->last_bank & 1) && last->streak < channel->dram->desc.max_row_hits &&
-        adm_max(last->ready, channel->group_may_issue[last->group][direction]) <= earliest) {
-        return (struct candidate){last, earliest};
+    uint32_t index = channel->last_bank;
+    if (!(banks >> index & 1) || channel->banks[index].streak >= channel->dram->desc.max_row_hits ||
+        transfer_ready(channel, index, direction) > earliest) {
+        uint64_t best = UINT64_MAX;
+        for (; banks != 0; banks &= banks - 1) {
+            index = adm_lowest_bit(banks);
+            best = adm_min(
+                best, rank_of(channel, index, transfer_ready(channel, index, direction), earliest));
+        }
+        index = best % ADM_MAX_BANKS;
     }
-    for (; banks != 0; banks &= banks - 1) {
-        struct adm_bank *bank = &channel->banks[adm_lowest_bit(banks)];
-        uint64_t ready = adm_max(bank->ready, channel->group_may_issue[bank->group][direction]);
-        consider(&best, bank, adm_max(earliest, ready));
-    }
-    return best;
+    return (struct candidate){&channel->banks[index],
+                              adm_max(earliest, transfer_ready(channel, index, direction))};
 }
 
 static void activate(struct adm_channel *channel, struct candidate next)
 {
     struct adm_bank *bank = next.bank;
-    uint64_t bit = bit_of(channel, bank);
+    uint64_t bit = bank->bit;
     adm_bank_activate(channel, bank, next.cycle);
     channel->misses &= ~bit;
     channel->hits[bank->chosen->direction] |= bit;
@@ -257,8 +271,8 @@ static void transfer(struct adm_channel *channel, struct candidate next, uint64_
 {
     adm_bank_transfer(channel, next.bank, next.cycle);
     dequeue(channel, next.bank);
-    channel->fresh &= ~bit_of(channel, next.bank);
-    channel->last_bank = (uint32_t)(next.bank - channel->banks);
+    channel->fresh &= ~next.bank->bit;
+    channel->last_bank = adm_lowest_bit(next.bank->bit);
     choose(channel, next.bank, now);
 }
 

@@ -30,6 +30,7 @@ struct adm_bank {
     struct adm_dram_entry *chosen; /* the request that it serves next, or NULL */
     uint64_t ready;                /* when the bank allows the command that `chosen` needs */
     uint64_t arrival;              /* of `chosen` */
+    uint64_t bit;                  /* in the channel's masks */
     uint64_t open_row;
     uint32_t streak; /* requests served from the open row */
     uint32_t group;

@@ -149,6 +149,15 @@ static void on_input_timer(struct adamem_link *timer)
     drain_input(timer->owner);
 }
 
+/* Tells the slice of its next request. */
+static void announce(const struct output *output)
+{
+    if (output->queued != 0) {
+        adm_prefetch_link(output->queue.head->next);
+        adm_expect(output->below, adm_request_of(output->queue.head));
+    }
+}
+
 static void deliver(struct output *output)
 {
     struct adamem_crossbar *crossbar = output->crossbar;
@@ -159,11 +168,9 @@ static void deliver(struct output *output)
             break;
         }
         struct adamem_request *request = adm_request_of(adm_queue_pop(&output->queue));
-        if (--output->queued != 0) {
-            adm_prefetch_link(output->queue.head->next);
-            adm_expect(output->below, adm_request_of(output->queue.head));
-        }
+        output->queued--;
         output->blocked = !output->below->send(output->below->context, request);
+        announce(output);
     }
     while (output->waiting.head != NULL && output->queued < crossbar->desc.output_entries) {
         struct input *input = adm_queue_pop(&output->waiting)->owner;

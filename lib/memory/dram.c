@@ -63,6 +63,7 @@ static void make_channel(struct adamem_dram *dram, uint32_t index, struct adm_ar
     channel->entries = adm_pool_make(arena, desc->read_entries + desc->write_entries,
                                      sizeof(struct adm_dram_entry));
     for (uint32_t i = 0; channel->banks != NULL && i < desc->banks; i++) {
+        channel->banks[i].bit = UINT64_C(1) << i;
         channel->banks[i].open_row = ADAMEM_NO_ROW;
         channel->banks[i].group = i % desc->bank_groups;
     }

@@ -12,6 +12,9 @@ struct adamem_l2 {
     uint64_t lookup_free; /* the first cycle in which each is free */
     uint64_t read_free;
     uint64_t write_free;
+    /* The last two addresses that it heard of, so as to find their sets only once. */
+    uint64_t expected_addresses[2];
+    uint32_t expected_sets[2];
     bool starved; /* the door waits for a fetch or a write-back to end */
     uint16_t read_cycles[ADAMEM_MAX_SECTORS + 1]; /* by number of sectors */
     uint16_t write_cycles[ADAMEM_MAX_SECTORS + 1];
@@ -32,6 +35,9 @@ static uint32_t set_of(const struct adamem_l2 *l2, uint64_t address)
 {
     if (l2->desc.map == NULL) {
         return adm_cache_set_of(&l2->cache, address);
+    }
+    if (address == l2->expected_addresses[0] || address == l2->expected_addresses[1]) {
+        return l2->expected_sets[address == l2->expected_addresses[1]];
     }
     uint32_t set = adm_map_l2_set(l2->desc.map, address);
     return set < l2->cache.set_count ? set : set % l2->cache.set_count;
@@ -260,8 +266,13 @@ static void on_write_wake(void *context)
 
 static void on_expect(void *context, const struct adamem_request *request)
 {
-    const struct adamem_l2 *l2 = context;
-    adm_cache_expect(&l2->cache, set_of(l2, request->address), request);
+    struct adamem_l2 *l2 = context;
+    uint32_t set = set_of(l2, request->address);
+    l2->expected_addresses[1] = l2->expected_addresses[0];
+    l2->expected_sets[1] = l2->expected_sets[0];
+    l2->expected_addresses[0] = request->address;
+    l2->expected_sets[0] = set;
+    adm_cache_expect(&l2->cache, set, request);
 }
 
 static void on_touch(void *context, struct adamem_request *request)
@@ -270,9 +281,8 @@ static void on_touch(void *context, struct adamem_request *request)
     struct adm_lookup lookup;
     adm_cache_access(&l2->cache, set_of(l2, request->address), request, wider_sectors(l2, request),
                      true, &lookup);
-    bool reads = request->op == ADAMEM_OP_LOAD || request->op == ADAMEM_OP_ATOMIC;
     request->level = ADAMEM_LEVEL_L2;
-    if (reads && lookup.missed != 0) {
+    if (request->op != ADAMEM_OP_STORE && lookup.missed != 0) {
         adm_touch(l2->desc.below, request);
     }
 }
@@ -297,6 +307,7 @@ enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct a
     }
     l2->desc = desc;
     l2->domain = domain;
+    l2->expected_addresses[0] = l2->expected_addresses[1] = UINT64_MAX;
     l2->timer = adm_timer(on_timer, l2);
     l2->fetches = adm_fetches_make(&clock->arena, desc.max_misses);
     /* A request starts while one place is free, and may then need more. */
