@@ -36,6 +36,7 @@ struct reader {
     size_t kernel_count;
     size_t next_kernel;
     const struct adm_nvbit_launch *accesses; /* of this kernel, or NULL */
+    struct adm_stream place; /* where it starts, for messages: the sorter keeps no line numbers */
     uint32_t warp_count;
     uint32_t loads_in_flight;
     uint32_t warned;
@@ -224,6 +225,7 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
             describe_kernel(kernel, work);
             work->name = name;
             reader->accesses = kernel->accesses;
+            reader->place.line = kernel->position;
             reader->warp_count = (uint32_t)adm_divide_up(
                 (uint64_t)work->block[0] * work->block[1] * work->block[2], ADAMEM_LANES);
             return kernel->accesses != NULL ? skip_to(reader, kernel->accesses->kernel, error)
@@ -310,9 +312,7 @@ static enum adamem_status open_block(void *context, struct adamem_block *block,
         status = status == ADAMEM_OK ? add_warp(reader, error) : status;
     }
     status = status == ADAMEM_OK ? adm_blocks_end(reader->blocks, &block->handle, error) : status;
-    /* The sorter keeps no line numbers, so a failure points at the kernel's first access. */
-    struct adm_stream place = {.name = reader->input->name, .line = reader->accesses->first_line};
-    return adm_stream_locate(&place, status, error);
+    return adm_stream_locate(&reader->place, status, error);
 }
 
 static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
@@ -324,6 +324,11 @@ static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
 static void close_block(void *context, void *block)
 {
     adm_blocks_close(((struct reader *)context)->blocks, block);
+}
+
+static void locate(void *context, char *text, size_t capacity)
+{
+    adm_stream_place(&((const struct reader *)context)->place, text, capacity);
 }
 
 /* ---- The table's entry ---- */
@@ -367,13 +372,16 @@ static enum adamem_status open_log(struct adm_input *input, struct adamem_source
     source->open_block = open_block;
     source->next_batch = next_batch;
     source->close_block = close_block;
+    source->locate = locate;
     reader->input = input;
+    reader->place.name = input->name;
     reader->loads_in_flight = loads != 0 ? loads : USUAL_LOADS_IN_FLIGHT;
-    (void)snprintf(reader->assumptions, sizeof reader->assumptions,
-                   "The log has no registers, so dependencies are assumed: a warp keeps at most %u "
-                   "loads in flight (--loads-in-flight), and a store or atomic waits for the loads "
-                   "before it. Arithmetic and barriers take no time.",
-                   reader->loads_in_flight);
+    (void)snprintf(
+        reader->assumptions, sizeof reader->assumptions,
+        "The log has no registers, so dependencies are assumed: a warp keeps at most %u "
+        "of its loads in flight (--loads-in-flight), and a store or atomic waits for the loads "
+        "before it. Arithmetic and barriers take no time.",
+        reader->loads_in_flight);
     reader->launches = adm_nvbit_launches_create();
     if (reader->launches == NULL) {
         return adm_no_memory(error);

@@ -137,6 +137,11 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
     return ADAMEM_OK;
 }
 
+static void locate(void *context, char *text, size_t capacity)
+{
+    adm_stream_place(((const struct reader *)context)->input->stream, text, capacity);
+}
+
 static enum adamem_status take_options(struct reader *reader, struct adamem_error *error)
 {
     const struct adamem_input_options *options = &reader->input->options;
@@ -192,6 +197,7 @@ static enum adamem_status open_records(enum adm_record_format format, adm_record
     source->context = reader;
     source->next_work = next_work;
     source->next_access = next_access;
+    source->locate = locate;
     enum adamem_status status = take_options(reader, error);
     describe(reader, notes);
     return status;

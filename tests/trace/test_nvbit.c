@@ -125,11 +125,28 @@ START_TEST(dependencies_follow_loads_in_flight)
     struct transcript out = read_log(log, (struct adamem_input_options){.loads_in_flight = 2});
     ck_assert_str_eq(out.text, "launch 0<1,32> [0] w0: LDG.E:3:104>0 LDG.E:3:104>1 "
                                "LDG.E:3:104>0<0 STG.E:3:c<1<0 LDG.E:3:104>0 ");
-    ck_assert_ptr_nonnull(strstr(out.assumptions, "at most 2 loads in flight"));
+    ck_assert_ptr_nonnull(strstr(out.assumptions, "at most 2 of its loads in flight"));
     out = read_log(log, (struct adamem_input_options){0});
     ck_assert_ptr_nonnull(strstr(out.text, ">1 LDG.E:3:104>2 STG.E:3:c<0<1<2 "));
     out = read_log(log, (struct adamem_input_options){.loads_in_flight = 129});
     ck_assert_int_eq(out.status, ADAMEM_INVALID);
+}
+END_TEST
+
+START_TEST(locates_the_kernel_in_hand)
+{
+    static const char log[] = "hello\n" LAUNCH(0, "a", 1) LAUNCH(1, "b", 1);
+    struct adamem_input *input;
+    struct adamem_work work = {.size = sizeof work};
+    struct adamem_error error;
+    char place[16];
+    ck_assert_int_eq(adamem_input_open_memory("t", log, strlen(log), NULL, &input, NULL),
+                     ADAMEM_OK);
+    const struct adamem_source *source = adamem_input_source(input);
+    ck_assert_int_eq(source->next_work(source->context, &work, &error), ADAMEM_OK);
+    source->locate(source->context, place, sizeof place);
+    ck_assert_str_eq(place, "t:2");
+    adamem_input_close(input);
 }
 END_TEST
 
@@ -149,5 +166,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, reads_every_shape_of_log, 0, ADM_COUNT(readable));
     tcase_add_loop_test(tests, refuses_damaged_logs, 0, ADM_COUNT(refused));
     tcase_add_test(tests, dependencies_follow_loads_in_flight);
+    tcase_add_test(tests, locates_the_kernel_in_hand);
     tcase_add_test(tests, selects_kernels);
 }
