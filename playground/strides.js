@@ -60,8 +60,11 @@ function strideHeading(stride) {
   return make("th", { scope: "col" }, button);
 }
 
-function renderSweep() {
-  const rows = Object.entries(INDEXES).map(([index, name]) => make(
+/** The sweep does not depend on the stride, so a dragged slider need not walk it again. */
+let swept = { cache: "", rows: /** @type {HTMLElement[]} */ ([]) };
+
+function sweepRows() {
+  return Object.entries(INDEXES).map(([index, name]) => make(
     "tr", {}, make("th", { scope: "row" }, name),
     ...SWEPT_STRIDES.map((stride) => {
       const { misses, loads } = walk(index, stride);
@@ -69,8 +72,15 @@ function renderSweep() {
       return make(misses > 0 ? "td.over" : "td.heat0", {}, percent);
     }),
   ));
+}
+
+function renderSweep() {
+  const cache = ["masks", "ways", "base", "loads"].map(get).join("\n");
+  if (cache !== swept.cache) {
+    swept = { cache, rows: sweepRows() };
+  }
   fill("sweep", make("tr", {}, make("th", {}, "stride"), ...SWEPT_STRIDES.map(strideHeading)),
-    ...rows);
+    ...swept.rows);
 }
 
 export function renderStrides() {
