@@ -12,18 +12,6 @@ void adm_lanes_expand(const struct adm_lanes *lanes, int64_t values[ADAMEM_LANES
     }
 }
 
-uint32_t adm_lanes_truth(const struct adm_lanes *lanes)
-{
-    if (lanes->stride == 0) {
-        return lanes->base ? UINT32_MAX : 0;
-    }
-    uint32_t mask = 0;
-    for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
-        mask |= (uint32_t)(adm_lane_value(lanes, lane) != 0) << lane;
-    }
-    return mask;
-}
-
 struct adm_lanes adm_lanes_select(uint32_t mask, const struct adm_lanes *a,
                                   const struct adm_lanes *b, int64_t room[ADAMEM_LANES])
 {

@@ -34,9 +34,20 @@ static inline bool adm_lanes_are_steady(const struct adm_lanes *lanes)
            (uint64_t)lanes->stride + stride_limit < 2 * stride_limit;
 }
 
-void adm_lanes_expand(const struct adm_lanes *lanes, int64_t values[ADAMEM_LANES]);
 /* The lanes that are not zero. */
-uint32_t adm_lanes_truth(const struct adm_lanes *lanes);
+static inline uint32_t adm_lanes_truth(const struct adm_lanes *lanes)
+{
+    if (lanes->stride == 0) {
+        return lanes->base ? UINT32_MAX : 0;
+    }
+    uint32_t mask = 0;
+    for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
+        mask |= (uint32_t)(adm_lane_value(lanes, lane) != 0) << lane;
+    }
+    return mask;
+}
+
+void adm_lanes_expand(const struct adm_lanes *lanes, int64_t values[ADAMEM_LANES]);
 
 /* A result that needs a list is written to `room`, which no operand may use. */
 struct adm_lanes adm_lanes_apply(enum adm_action action, const struct adm_lanes in[3],

@@ -132,6 +132,20 @@ static inline bool add(const struct walk *walk, const struct adm_step *step, uin
     return true;
 }
 
+/* Bounds and loop conditions mostly hold in all lanes or in none. */
+static inline bool less(const struct walk *walk, const struct adm_step *step, uint32_t mask)
+{
+    struct adm_lanes a = read_operand(walk->frame, &step->in[0]);
+    struct adm_lanes b = read_operand(walk->frame, &step->in[1]);
+    bool holds = a.base < b.base;
+    if (!adm_lanes_are_steady(&a) || b.stride != 0 ||
+        holds != (adm_lane_value(&a, ADAMEM_LANES - 1) < b.base)) {
+        return calculate(walk, step, mask);
+    }
+    walk->frame->slots[step->result] = adm_lanes_uniform(holds);
+    return true;
+}
+
 /* The operand's slot may be reused, so its list is copied too. */
 static inline void copy(struct adm_frame *frame, uint32_t result, const struct adm_operand *operand)
 {
@@ -171,6 +185,8 @@ static inline bool evaluate(const struct walk *walk, const struct adm_step *step
         return true;
     case ADM_ACTION_ADD:
         return add(walk, step, mask);
+    case ADM_ACTION_LESS:
+        return less(walk, step, mask);
     case ADM_ACTION_THREAD:
         *result = walk->setting->threads[step->in[0].offset];
         return true;

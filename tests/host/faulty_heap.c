@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_BLOCKS 65536
 
@@ -24,13 +25,14 @@ void faulty_free(void *block) __asm__("__wrap_free");
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t failing; /* 0 while disarmed */
 static size_t calls;
+static size_t requested_bytes;
 static void *blocks[MAX_BLOCKS];
 static size_t block_count;
 
 void heap_arm(size_t nth)
 {
     failing = nth;
-    calls = block_count = 0;
+    calls = requested_bytes = block_count = 0;
 }
 
 bool heap_disarm(size_t *leaked)
@@ -41,9 +43,15 @@ bool heap_disarm(size_t *leaked)
     return was_reached;
 }
 
-static bool fails(void)
+size_t heap_requested_bytes(void)
+{
+    return requested_bytes;
+}
+
+static bool fails(size_t bytes)
 {
     pthread_mutex_lock(&lock);
+    requested_bytes += bytes;
     bool is_due = failing != 0 && ++calls == failing;
     pthread_mutex_unlock(&lock);
     if (is_due) {
@@ -79,17 +87,17 @@ static void forget(const void *block)
 
 void *faulty_malloc(size_t bytes)
 {
-    return fails() ? NULL : track(real_malloc(bytes));
+    return fails(bytes) ? NULL : track(real_malloc(bytes));
 }
 
 void *faulty_calloc(size_t count, size_t bytes)
 {
-    return fails() ? NULL : track(real_calloc(count, bytes));
+    return fails(count * bytes) ? NULL : track(real_calloc(count, bytes));
 }
 
 void *faulty_realloc(void *block, size_t bytes)
 {
-    if (fails()) {
+    if (fails(bytes)) {
         return NULL;
     }
     forget(block);
@@ -98,12 +106,12 @@ void *faulty_realloc(void *block, size_t bytes)
 
 char *faulty_strdup(const char *text)
 {
-    return fails() ? NULL : track(real_strdup(text));
+    return fails(strlen(text)) ? NULL : track(real_strdup(text));
 }
 
 char *faulty_strndup(const char *text, size_t most)
 {
-    return fails() ? NULL : track(real_strndup(text, most));
+    return fails(most) ? NULL : track(real_strndup(text, most));
 }
 
 void faulty_free(void *block)

@@ -9,5 +9,7 @@
 void heap_arm(size_t nth);
 /* Stops, and says whether that allocation was reached and how many tracked blocks are left. */
 bool heap_disarm(size_t *leaked);
+/* What was asked for since the heap was armed, whether or not it was freed again. */
+size_t heap_requested_bytes(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include <adamem/config.h>
 #include <adamem/dram.h>
 #include <adamem/policy.h>
+#include <stdio.h>
 
 /* Made before the heap is armed. */
 static struct adamem_config *tiny;
@@ -141,9 +142,30 @@ START_TEST(a_failed_allocation_is_an_error_and_leaks_nothing)
     ck_assert_uint_gt(nth, 4);
 }
 
+START_TEST(a_descriptions_memory_does_not_follow_its_grid_or_its_loops)
+{
+    size_t bytes[2];
+    for (int i = 0; i < 2; i++) {
+        char text[256];
+        struct adamem_error error;
+        size_t leaked;
+        (void)snprintf(text, sizeof text,
+                       "adamem-kernel 1\nconst n = %d\nint a[99]\nlaunch k grid(n) block(64) {\n"
+                       "for (int i = 0; i < n - 20 * blockIdx.x; i++) a[random(i + laneId, 99)] }",
+                       i ? 500 : 100);
+        heap_arm(SIZE_MAX);
+        enum adamem_status status = run_input(text, &error);
+        heap_disarm(&leaked);
+        bytes[i] = heap_requested_bytes();
+        ck_assert_int_eq(status, ADAMEM_OK);
+    }
+    ck_assert_uint_eq(bytes[1], bytes[0]);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, make_tiny, free_tiny);
+    tcase_add_test(tests, a_descriptions_memory_does_not_follow_its_grid_or_its_loops);
     tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, 0,
                         sizeof scenarios / sizeof *scenarios);
 }
