@@ -105,7 +105,12 @@ class Refused(ToolTest):
     def test_a_footprint_beyond_the_card_names_the_key(self):
         kernel = self.write("big.kernel", "adamem-kernel 1\nfloat a[1 << 33]\n"
                                           "launch k grid(1) block(1) { a[0] = 0 }\n")
-        self.assert_refused(r"big.kernel.*dram\.capacity", kernel)
+        self.assert_refused(r"big.kernel:\d+.*dram\.capacity", kernel)
+        pages = self.write("pages.txt", "".join(f"R {i << 21:#x}\n" for i in range(600)))
+        self.assert_refused(r"pages.txt:513: .*dram\.capacity", "--set", "dram.capacity_mib=1024",
+                            pages)
+        far = self.write("k.traceg", trace([LOAD, STORE, EXIT]))
+        self.assert_refused(r"k.traceg:\d+: .*dram\.capacity", "--set", "dram.capacity_mib=2", far)
 
 
 class Partial(ToolTest):

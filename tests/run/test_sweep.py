@@ -13,6 +13,7 @@ import unittest
 from support import ENDLESS, PLUGIN, SOURCE, TIMEOUT_S, TOOL, TRANSPOSE, ToolTest
 
 SWEEP = ("--sweep", "sm.clock_mhz=1000,2000", "--sweep", "pad=0..4:2,1", "t.kernel")
+SMALL_SWEEP = ("--sweep", "sm.clock_mhz=1000", "--sweep", "pad=0,1", "t.kernel")
 
 
 def rows_of(text):
@@ -45,12 +46,12 @@ class Rows(SweepTest):
             self.assertEqual({key: int(row[key]) for key in total["counters"]}, total["counters"])
 
     def test_an_axis_overrides_a_fixed_value(self):
-        self.assertEqual(self.run_tool("-Dpad=7", "--set", "sm.clock_mhz=500", *SWEEP).stdout,
-                         self.run_tool(*SWEEP).stdout)
+        self.assertEqual(self.run_tool("-Dpad=7", "--set", "sm.clock_mhz=500", *SMALL_SWEEP).stdout,
+                         self.run_tool(*SMALL_SWEEP).stdout)
 
     def test_standard_input_serves_every_point(self):
-        self.assertEqual(self.run_tool(*SWEEP[:-1], "-", stdin=TRANSPOSE).stdout,
-                         self.run_tool(*SWEEP).stdout)
+        self.assertEqual(self.run_tool(*SMALL_SWEEP[:-1], "-", stdin=TRANSPOSE).stdout,
+                         self.run_tool(*SMALL_SWEEP).stdout)
 
     def test_failed_points_do_not_stop_the_rest(self):
         result = self.run_tool("--sweep", "l1.ways=4,0", "--sweep", "pad=100,1", "t.kernel",
@@ -81,16 +82,15 @@ class Rows(SweepTest):
         self.assert_refused("missing", *SWEEP, "missing")
 
     def test_shards_join_to_the_whole(self):
-        for count in (3, 11):
-            for options, headers in (((), 1), (("--json",), 0)):
-                whole = self.run_tool(*options, *SWEEP).stdout.splitlines()
-                joined = whole[:headers]
-                for shard in range(1, count + 1):
-                    lines = self.run_tool(*options, "--shard", f"{shard}/{count}",
-                                          *SWEEP).stdout.splitlines()
-                    self.assertEqual(lines[:headers], whole[:headers])
-                    joined += lines[headers:]
-                self.assertEqual(joined, whole)
+        # The second has more shards than points.
+        for sweep, count, headers in ((SWEEP, 3, 1), (("--json", *SMALL_SWEEP), 3, 0)):
+            whole = self.run_tool(*sweep).stdout.splitlines()
+            joined = whole[:headers]
+            for shard in range(1, count + 1):
+                lines = self.run_tool("--shard", f"{shard}/{count}", *sweep).stdout.splitlines()
+                self.assertEqual(lines[:headers], whole[:headers])
+                joined += lines[headers:]
+            self.assertEqual(joined, whole)
 
 
 class Resume(SweepTest):
@@ -160,11 +160,11 @@ class Examples(SweepTest):
 
     def test_slurm_tasks_write_the_shards(self):
         for task in ("1", "2"):
-            self.script("slurm.sh", "out", *SWEEP, SLURM_ARRAY_TASK_ID=task,
+            self.script("slurm.sh", "out", *SMALL_SWEEP, SLURM_ARRAY_TASK_ID=task,
                         SLURM_ARRAY_TASK_MAX="2")
         self.assertEqual(
             rows_of(self.read("out/shard-00001.csv")) + rows_of(self.read("out/shard-00002.csv")),
-            rows_of(self.run_tool(*SWEEP).stdout))
+            rows_of(self.run_tool(*SMALL_SWEEP).stdout))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@
 
 #include <adamem/config.h>
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,20 +124,6 @@ static enum adamem_status build_gpu(struct simulation *simulation)
     return ADAMEM_OK;
 }
 
-/* Readers say "file:line:" themselves, but the model does not know where its work comes from. */
-static void name_the_input(struct adamem_error *error, const struct input *input)
-{
-    const char *name = input_name(input);
-    bool has_line = false;
-    for (const char *colon = error->message; (colon = strchr(colon, ':')); colon++) {
-        has_line |= isdigit((unsigned char)colon[1]) != 0;
-    }
-    if (!has_line && strncmp(error->message, name, strlen(name)) != 0) {
-        struct adamem_error bare = *error;
-        tool_error(error, bare.status, "%s: %s", name, bare.message);
-    }
-}
-
 static enum adamem_status run_input(struct simulation *simulation, size_t index)
 {
     const struct options *options = simulation->options;
@@ -165,9 +150,6 @@ static enum adamem_status run_input(struct simulation *simulation, size_t index)
     };
     status = adamem_run(simulation->gpu, adamem_input_source(input->open), &run_options,
                         &simulation->error);
-    if (status != ADAMEM_OK) {
-        name_the_input(&simulation->error, input);
-    }
     note_assumptions(simulation);
     inputs_close(simulation->inputs, index);
     return status;

@@ -209,6 +209,15 @@ static uint64_t mix(uint64_t hash, const void *data, size_t bytes)
     return hash;
 }
 
+static uint64_t mix_number(uint64_t hash, uint64_t number)
+{
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        unsigned char byte = (unsigned char)(number >> shift);
+        hash = mix(hash, &byte, 1);
+    }
+    return hash;
+}
+
 static uint64_t mix_text(uint64_t hash, const char *text)
 {
     return text ? mix(hash, text, strlen(text) + 1) : mix(hash, "", 1);
@@ -221,12 +230,10 @@ static uint64_t mix_file(uint64_t hash, const char *path)
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) {
         return hash;
     }
-#ifdef __APPLE__
-    const int64_t facts[] = {file.st_size, file.st_mtime};
-#else
-    const int64_t facts[] = {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
+#ifndef __APPLE__
+    hash = mix_number(hash, (uint64_t)file.st_mtim.tv_nsec);
 #endif
-    return mix(hash, facts, sizeof facts);
+    return mix_number(mix_number(hash, (uint64_t)file.st_mtime), (uint64_t)file.st_size);
 }
 
 /* The lists and traces of an Accel-Sim folder, in any order. */
@@ -245,7 +252,7 @@ static uint64_t mix_folder(uint64_t hash, const char *path)
         }
     }
     closedir(folder);
-    return mix(hash, &sum, sizeof sum);
+    return mix_number(hash, sum);
 }
 
 static uint64_t mix_input(uint64_t hash, const struct input *input)
@@ -273,7 +280,10 @@ uint64_t plan_fingerprint(const struct sweep_plan *plan)
     char *yaml = config_yaml(plan->config);
     const char *const texts[] = {adamem_version(), yaml, reading->format, reading->kernels,
                                  reading->entry};
-    uint64_t hash = mix(UINT64_C(0xcbf29ce484222325), numbers, sizeof numbers);
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < TOOL_COUNT(numbers); i++) {
+        hash = mix_number(hash, numbers[i]);
+    }
     for (size_t i = 0; i < TOOL_COUNT(texts); i++) {
         hash = mix_text(hash, texts[i]);
     }
