@@ -77,7 +77,7 @@ struct adamem_port {
     void (*respond)(void *context, struct adamem_request *request);
     void (*wake)(void *context);
 
-    /* For speed alone: a receiver hears that this request is about to be sent. May be NULL. */
+    /* For speed alone: a receiver hears that such a request may soon be sent. May be NULL. */
     void (*expect)(void *context, const struct adamem_request *request);
 };
 

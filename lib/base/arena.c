@@ -17,13 +17,15 @@ enum { ALIGNMENT = 16, MIN_BLOCK_BYTES = 0, MAX_BLOCK_BYTES = 0 };
 enum { ALIGNMENT = 64, MIN_BLOCK_BYTES = 1 << 12, MAX_BLOCK_BYTES = 1 << 25 };
 #endif
 
+enum { SMALL_BYTES = 4096 };
+
 struct adm_arena_block {
     struct adm_arena_block *next;
 };
 
-static bool grow(struct adm_arena *arena, size_t bytes)
+static bool grow(struct adm_arena *arena, struct adm_arena_run *run, size_t bytes)
 {
-    size_t usual = (size_t)adm_min(adm_max(arena->total, MIN_BLOCK_BYTES), MAX_BLOCK_BYTES);
+    size_t usual = (size_t)adm_min(adm_max(run->total, MIN_BLOCK_BYTES), MAX_BLOCK_BYTES);
     size_t room = (size_t)adm_max(bytes, usual);
     struct adm_arena_block *block = calloc(1, ALIGNMENT + room);
     if (block == NULL) {
@@ -31,9 +33,9 @@ static bool grow(struct adm_arena *arena, size_t bytes)
     }
     block->next = arena->blocks;
     arena->blocks = block;
-    arena->next = (char *)block + ALIGNMENT - (uintptr_t)block % ALIGNMENT;
-    arena->left = room;
-    arena->total += room;
+    run->next = (char *)block + ALIGNMENT - (uintptr_t)block % ALIGNMENT;
+    run->left = room;
+    run->total += room;
     return true;
 }
 
@@ -44,13 +46,14 @@ void *adm_arena_take(struct adm_arena *arena, uint64_t count, size_t item_bytes)
         return NULL;
     }
     size_t bytes = (size_t)adm_divide_up(adm_max(count * item_bytes, 1), ALIGNMENT) * ALIGNMENT;
-    if (bytes > arena->left && !grow(arena, bytes)) {
+    struct adm_arena_run *run = &arena->runs[bytes > SMALL_BYTES];
+    if (bytes > run->left && !grow(arena, run, bytes)) {
         arena->failed = true;
         return NULL;
     }
-    void *memory = arena->next;
-    arena->next += bytes;
-    arena->left -= bytes;
+    void *memory = run->next;
+    run->next += bytes;
+    run->left -= bytes;
     return memory;
 }
 

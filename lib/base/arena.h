@@ -12,9 +12,12 @@
 /* Zero is an empty arena. */
 struct adm_arena {
     struct adm_arena_block *blocks;
-    char *next;
-    size_t left;
-    size_t total;
+    /* Small items are kept apart from large ones, so that they share few pages. */
+    struct adm_arena_run {
+        char *next;
+        size_t left;
+        size_t total;
+    } runs[2];
     bool failed; /* an allocation has failed, so that a run of them needs one check */
 };
 

@@ -148,13 +148,8 @@ bool adm_resources_init(struct adm_resources *resources, const struct adamem_gpu
     return resources->before != NULL;
 }
 
-void adm_resources_start(struct adm_resources *resources, const struct adamem_gpu *gpu)
-{
-    adm_resources_end(resources, gpu, 0);
-}
-
-void adm_resources_end(struct adm_resources *resources, const struct adamem_gpu *gpu,
-                       uint64_t time_ps)
+void adm_resources_update(struct adm_resources *resources, const struct adamem_gpu *gpu,
+                          uint64_t time_ps)
 {
     struct kind kinds[ADM_RESOURCE_COUNT];
     list_kinds(gpu, kinds);

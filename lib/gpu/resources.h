@@ -7,16 +7,15 @@
 enum { ADM_RESOURCE_COUNT = 16 };
 
 struct adm_resources {
-    double *before; /* each instance's busy time at the start */
+    double *before; /* each instance's busy time at the last call */
     struct adamem_resource resources[ADM_RESOURCE_COUNT];
     const struct adamem_resource *list[ADM_RESOURCE_COUNT];
 };
 
 /* False without memory. free() `before` in the end. */
 bool adm_resources_init(struct adm_resources *resources, const struct adamem_gpu *gpu);
-void adm_resources_start(struct adm_resources *resources, const struct adamem_gpu *gpu);
-/* Fills `list` with the shares of the `time_ps` since the start. */
-void adm_resources_end(struct adm_resources *resources, const struct adamem_gpu *gpu,
-                       uint64_t time_ps);
+/* Fills `list` with the shares of the `time_ps` since the call before. */
+void adm_resources_update(struct adm_resources *resources, const struct adamem_gpu *gpu,
+                          uint64_t time_ps);
 
 #endif

@@ -110,7 +110,7 @@ static enum adamem_status run_copy(struct adm_run *run)
     return ADAMEM_OK;
 }
 
-static enum adamem_status report(struct adm_run *run, const uint64_t before[ADM_COUNTER_COUNT])
+static enum adamem_status report(struct adm_run *run)
 {
     const struct adm_machine *machine = run->gpu->machine;
     struct adamem_result *result = &run->result;
@@ -126,12 +126,13 @@ static enum adamem_status report(struct adm_run *run, const uint64_t before[ADM_
     uint64_t counters[ADM_COUNTER_COUNT];
     adm_gpu_totals(run->gpu, counters);
     for (size_t i = 0; i < ADM_COUNTER_COUNT; i++) {
-        counters[i] -= before[i];
+        counters[i] -= run->before[i];
+        run->before[i] += counters[i];
     }
     result->time_ps = machine->clock->now_ps - result->start_ps;
     result->cycles =
         (uint64_t)((double)result->time_ps * run->gpu->design.parts->sm->clock_mhz / 1e6 + 0.5);
-    adm_resources_end(&run->resources, run->gpu, result->time_ps - result->overhead_ps);
+    adm_resources_update(&run->resources, run->gpu, result->time_ps - result->overhead_ps);
     result->counters = counters;
     result->latencies = run->profile.latencies;
     result->latency_count = ADM_LATENCY_BUCKETS;
@@ -172,11 +173,9 @@ static enum adamem_status run_work(struct adm_run *run)
                                          .work = work,
                                          .start_ps = machine->clock->now_ps,
                                          .occupancy_limit = ""};
-    uint64_t before[ADM_COUNTER_COUNT];
-    adm_gpu_totals(run->gpu, before);
-    adm_resources_start(&run->resources, run->gpu);
+
     ADM_TRY(work->kind == ADAMEM_WORK_KERNEL ? run_kernel(run) : adm_run_stream(run));
-    return report(run, before);
+    return report(run);
 }
 
 /* Says where in the input a fault lies, unless the source found it and has said so itself. */
@@ -227,6 +226,8 @@ static enum adamem_status start(struct adm_run *run)
     if (!adm_resources_init(&run->resources, run->gpu)) {
         return adm_no_memory(&run->error);
     }
+    adm_gpu_totals(run->gpu, run->before);
+    adm_resources_update(&run->resources, run->gpu, 0);
     uint64_t interval_ps = run->options.on_interval != NULL
                                ? adm_min(run->options.interval_ps, ADAMEM_MAX_TIME_PS)
                                : 0;

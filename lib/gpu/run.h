@@ -10,6 +10,7 @@ struct adm_run {
     struct adamem_run_options options;
     struct adamem_work work;
     struct adamem_result result;
+    uint64_t before[ADM_COUNTER_COUNT]; /* the totals when the present work started */
     uint64_t next_interval_ps;
     uint32_t steps;
     bool source_failed;

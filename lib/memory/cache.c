@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MAX_WAYS = 1024, MAX_QUEUED = UINT8_MAX, PREFETCH_BYTES = 384 };
+enum { MAX_WAYS = 1024, MAX_QUEUED = UINT8_MAX, MAX_PREFETCH_BYTES = 384 };
 
 struct set {
     uint32_t stamp;
@@ -82,8 +82,7 @@ void adm_cache_expect(const struct adamem_cache *cache, uint32_t set,
                       const struct adamem_request *request)
 {
     const char *start = (const char *)set_at(cache, set);
-    for (uint32_t at = 0; at < adm_min(cache->set_bytes, PREFETCH_BYTES);
-         at += ADM_HOST_LINE_BYTES) {
+    for (uint32_t at = 0; at < cache->prefetch_bytes; at += ADM_HOST_LINE_BYTES) {
         ADM_PREFETCH(start + at);
     }
     if (request->op == ADAMEM_OP_STORE && (request->bytes[0] & request->bytes[1]) != UINT64_MAX) {
@@ -191,7 +190,12 @@ static struct adm_line *insert(struct adamem_cache *cache, struct set *set, uint
     uint32_t way = set->used;
     if (way < cache->ways) {
         set->used++;
-        cache->touched = true;
+
+        cache->lines_used++;
+        /* As far as the average set is filled, and a little more. */
+        uint64_t ways = adm_min(cache->lines_used / cache->set_count + 2, cache->ways);
+        cache->prefetch_bytes =
+            (uint32_t)adm_min(cache->line_offset + ways * sizeof *lines, MAX_PREFETCH_BYTES);
     } else {
         way = choose_victim(cache, set);
         lookup->evicted = true;
@@ -310,7 +314,7 @@ void adm_cache_access(struct adamem_cache *cache, uint32_t set_index,
 uint64_t adamem_cache_flush(struct adamem_cache *cache)
 {
     uint64_t dirty = 0;
-    for (uint32_t index = 0; cache->touched && index < cache->set_count; index++) {
+    for (uint32_t index = 0; cache->lines_used != 0 && index < cache->set_count; index++) {
         struct set *set = set_at(cache, index);
         const struct adm_line *lines = lines_of(cache, set);
         for (uint32_t way = 0; set->dirty_lines != 0 && way < set->used; way++) {
@@ -320,7 +324,8 @@ uint64_t adamem_cache_flush(struct adamem_cache *cache)
             memset(set, 0, cache->set_bytes);
         }
     }
-    cache->touched = false;
+
+    cache->lines_used = 0;
     return dirty;
 }
 
@@ -366,6 +371,7 @@ enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adame
                         desc.policy != NULL ? desc.policy : adamem_policy_find("lru"));
     desc.sector_bytes = desc.sector_bytes != 0 ? desc.sector_bytes : desc.line_bytes;
     ADM_REQUIRE("cache", desc.sets >= 1 && desc.ways >= 1 && desc.ways <= MAX_WAYS);
+    ADM_REQUIRE("cache", desc.sets <= UINT32_MAX / desc.ways);
     ADM_REQUIRE("cache",
                 adm_is_power_of_two(desc.line_bytes) && adm_is_power_of_two(desc.sector_bytes));
     ADM_REQUIRE("cache", adm_within(desc.line_bytes / desc.sector_bytes, 1, ADAMEM_MAX_SECTORS));

@@ -44,7 +44,8 @@ struct adamem_cache {
     uint32_t line_shift;
 
     uint32_t all_sectors;
-    bool touched; /* since the last flush */
+    uint32_t lines_used;
+    uint32_t prefetch_bytes; /* of a set */
     struct adamem_policy policy;
     struct adamem_policy_event event;
     struct adamem_cache_desc desc;

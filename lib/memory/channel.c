@@ -17,6 +17,11 @@ static struct adm_dram_entry *younger(const struct adm_dram_entry *entry)
     return (struct adm_dram_entry *)entry->shown.next;
 }
 
+static uint32_t row_hash(uint64_t row)
+{
+    return (uint32_t)(row * UINT64_C(0x9e3779b97f4a7c15) >> 40) % ADM_ROW_COUNTS;
+}
+
 static struct adm_dram_entry *pick(const struct adamem_dram *dram, const struct adm_bank *bank,
                                    enum adm_direction direction)
 {
@@ -28,7 +33,8 @@ static struct adm_dram_entry *pick(const struct adamem_dram *dram, const struct 
     if (dram->scheduler.pick != NULL) {
         entry = (struct adm_dram_entry *)dram->scheduler.pick(
             dram->scheduler.context, &oldest->shown, bank->open_row, bank->streak);
-    } else if (bank->open_row != ADAMEM_NO_ROW && bank->streak < dram->desc.max_row_hits) {
+    } else if (bank->open_row != ADAMEM_NO_ROW && bank->streak < dram->desc.max_row_hits &&
+               bank->row_counts[direction][row_hash(bank->open_row)] != 0) {
         while (entry != NULL && entry->shown.row != bank->open_row) {
             entry = younger(entry);
         }
@@ -64,6 +70,7 @@ static void choose(struct adm_channel *channel, struct adm_bank *bank, uint64_t 
         return;
     }
     adm_prefetch_link(&entry->shown.request->link);
+    ADM_PREFETCH(entry->shown.next);
     bank->arrival = entry->shown.arrival_cycle;
     if (entry->shown.row == bank->open_row) {
         channel->hits[entry->direction] |= bit;
@@ -118,7 +125,7 @@ static void enqueue(struct adm_channel *channel, struct adamem_request *request,
 {
     struct adamem_dram *dram = channel->dram;
     struct adm_bank *bank = &channel->banks[place->bank];
-    struct adm_dram_entry *entry = adm_pool_take(&channel->entries);
+    struct adm_dram_entry *entry = adm_stock_take(&dram->domain->clock->cells);
     uint64_t arrival = adm_arrival(dram->domain, request->time_ps);
     *entry = (struct adm_dram_entry){
         .shown = {.request = request, .row = place->row, .arrival_cycle = arrival},
@@ -131,6 +138,7 @@ static void enqueue(struct adm_channel *channel, struct adamem_request *request,
         bank->oldest[direction] = entry;
     }
     bank->youngest[direction] = entry;
+    bank->row_counts[direction][row_hash(place->row)]++;
     uint64_t bit = bank->bit;
     channel->waiting[direction] |= bit;
     if (channel->queued[direction]++ == 0 && direction == ADM_WRITE) {
@@ -186,8 +194,9 @@ static void dequeue(struct adm_channel *channel, struct adm_bank *bank)
         channel->waiting[direction] &= ~bank->bit;
     }
     channel->queued[direction]--;
+    bank->row_counts[direction][row_hash(entry->shown.row)]--;
     channel->served += direction == channel->phase && channel->served != UINT32_MAX;
-    adm_pool_give(&channel->entries, entry);
+    adm_stock_give(&channel->dram->domain->clock->cells, entry);
 }
 
 struct candidate {

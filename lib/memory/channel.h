@@ -9,7 +9,7 @@
 #include <adamem/dram.h>
 
 enum adm_direction { ADM_READ, ADM_WRITE };
-enum { ADM_MAX_BANKS = 64, ADM_COLUMN_CYCLES = 2, ADM_FAW_ACTIVATES = 4 };
+enum { ADM_MAX_BANKS = 64, ADM_COLUMN_CYCLES = 2, ADM_FAW_ACTIVATES = 4, ADM_ROW_COUNTS = 32 };
 
 struct adm_dram_timing {
     uint64_t data[2]; /* from a column command to its data, by direction */
@@ -26,6 +26,9 @@ struct adm_dram_entry {
     enum adm_direction direction;
 };
 
+_Static_assert(sizeof(struct adm_dram_entry) <= ADM_HOST_LINE_BYTES,
+               "it takes one of the clock's cells");
+
 struct adm_bank {
     struct adm_dram_entry *chosen; /* the request that it serves next, or NULL */
     uint64_t ready;                /* when the bank allows the command that `chosen` needs */
@@ -39,6 +42,8 @@ struct adm_bank {
     uint64_t may_close;    /* the earliest precharge */
     uint64_t may_activate; /* the earliest activate, once it is closed */
     uint64_t conflict;     /* since when `chosen` has needed another row */
+    /* Waiting requests by direction and a hash of the row: 0 spares a search of the list. */
+    uint32_t row_counts[2][ADM_ROW_COUNTS];
     struct adm_dram_entry *oldest[2];
     struct adm_dram_entry *youngest[2];
     uint64_t counters[ADM_DRAM_BANK_REQUESTS - ADM_DRAM_ACTIVATES + 1];
@@ -68,7 +73,7 @@ struct adm_channel {
     uint64_t first_refresh;
     uint64_t next_refresh;
     uint64_t (*group_may_issue)[2];
-    struct adm_pool entries;
+
     struct adm_queue doors[2];
 };
 

@@ -60,8 +60,8 @@ static void make_channel(struct adamem_dram *dram, uint32_t index, struct adm_ar
     channel->banks = adm_arena_take(arena, desc->banks, sizeof *channel->banks);
     channel->group_may_issue =
         adm_arena_take(arena, desc->bank_groups, sizeof *channel->group_may_issue);
-    channel->entries = adm_pool_make(arena, desc->read_entries + desc->write_entries,
-                                     sizeof(struct adm_dram_entry));
+    adm_stock_add(&dram->domain->clock->cells, arena, desc->read_entries + desc->write_entries,
+                  ADM_HOST_LINE_BYTES);
     for (uint32_t i = 0; channel->banks != NULL && i < desc->banks; i++) {
         channel->banks[i].bit = UINT64_C(1) << i;
         channel->banks[i].open_row = ADAMEM_NO_ROW;

@@ -156,7 +156,13 @@ static ADM_ALWAYS_INLINE void prepare(struct adamem_sm *sm, struct adm_sub_parti
     warp->state = ADM_WARP_READY;
     sub->ready_at[warp->place] = ready;
     sub->ready |= bit;
-    sub->at_memory |= (uint32_t)(plan->uses_queue & (warp->next->mask != 0)) << warp->place;
+    const struct adamem_instruction *next = warp->next;
+    if (plan->uses_queue && next->mask != 0) {
+        sub->at_memory |= bit;
+        if (next->stride != ADAMEM_STRIDE_LIST && next->operation->space == ADAMEM_SPACE_GLOBAL) {
+            adm_lsu_expect(sm->desc.lsu, next->at.base);
+        }
+    }
 }
 
 static void wake_sub_partition(struct adamem_sm *sm, struct adm_sub_partition *sub, uint64_t cycle)
@@ -181,6 +187,15 @@ void adm_issue_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycl
     unpark(sm, warp);
 }
 
+void adm_issue_expect(struct adamem_sm *sm, const struct adm_warp *warp)
+{
+    /* A write, so that a fresh page of memory faults once, and not for a read and a write. */
+    uint64_t *board = board_of(sm, warp);
+    board[0] = 0;
+    ADM_PREFETCH(&board[adm_register_place(sm, ADM_REGISTER_RUN)]);
+    ADM_PREFETCH(warp);
+}
+
 void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle)
 {
     uint8_t *ranks = sm->subs[warp->sub].ranks;
@@ -189,8 +204,7 @@ void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle
         ranks[place] += ranks[place] < old;
     }
     ranks[warp->place] = 0;
-    /* A write first, so that a fresh page of memory faults once, not twice. */
-    board_of(sm, warp)[0] = 0;
+
     adm_issue_resume(sm, warp, cycle);
 }
 
@@ -225,6 +239,7 @@ static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycl
             group->copies--;
             group->answered = adm_max(group->answered, cycle);
         }
+        ADM_PREFETCH(warp->next);
         warp->loads--;
         warp->answered = adm_max(warp->answered, cycle);
         if (warp->state == ADM_WARP_PARKED) {
@@ -447,12 +462,19 @@ static void on_timer(struct adamem_link *timer)
     timer->cycle = ADAMEM_NEVER;
     sub->cycle = adm_max(sub->cycle, now);
     sub->issuing = true;
+    /* Warps wait long enough to leave the host's caches, and are cheaper to bring back together. */
+    for (uint32_t places = sub->ready & ~sub->at_memory; places != 0; places &= places - 1) {
+        const struct adm_warp *warp = &warps[adm_lowest_bit(places) * sm->desc.sub_partitions];
+        ADM_PREFETCH(warp->next);
+        ADM_PREFETCH((const char *)warp->next + ADM_HOST_LINE_BYTES);
+        ADM_PREFETCH(board_of(sm, warp));
+        ADM_PREFETCH(board_of(sm, warp) + adm_register_place(sm, ADM_REGISTER_RUN));
+    }
     for (uint32_t candidates; (candidates = sub->ready & ~(sub->full ? sub->at_memory : 0)) != 0;) {
         uint64_t cycle = sub->cycle;
         uint32_t place = select_place(sub, candidates, &cycle);
         struct adm_warp *warp = &warps[place * sm->desc.sub_partitions];
         if (cycle > now + (sub->at_memory >> place & 1 ? ADM_BOOKING_CYCLES : RUN_AHEAD_CYCLES)) {
-            ADM_PREFETCH(warp->next);
             adm_schedule(sm->domain, timer, cycle);
             break;
         }

@@ -39,6 +39,7 @@ struct adamem_lsu {
     uint32_t queued;
     bool blocked; /* a line waits at the door below */
     /* The access whose lines are being sent, while `lines_sent` is below `line_count`. */
+    struct adamem_line *lines;
     uint32_t lines_sent;
     uint32_t line_count;
     uint32_t wavefronts;
@@ -51,7 +52,6 @@ struct adamem_lsu {
     struct adamem_lsu_desc desc;
     uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
     struct queue queues[ADM_MAX_LSU_QUEUES];
-    struct adamem_line lines[ADM_MAX_LOCAL_LINES];
 };
 
 static bool is_sending(const struct adamem_lsu *lsu)
@@ -208,7 +208,6 @@ static void start_access(struct adamem_lsu *lsu, const struct adamem_access *acc
                           : adamem_coalescer_split(coalescer, access, lsu->lines);
     lsu->lines_sent = 0;
     lsu->model.op = (uint8_t)access->op;
-    expect_line(lsu, 0);
     lsu->wavefronts = lsu->line_count > 1
                           ? adamem_coalescer_wavefronts(coalescer, lsu->lines, lsu->line_count)
                           : 1;
@@ -306,6 +305,7 @@ uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct ada
         return cycle;
     }
     struct entry *entry = adm_pool_take(&lsu->entries);
+    adm_prefetch_link(lsu->entries.freed);
     entry->link.cycle = cycle;
     entry->serial = lsu->serial++;
     entry->order = *order;
@@ -320,6 +320,14 @@ uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct ada
         adm_arm(lsu->domain, &lsu->timer, start);
     }
     return cycle;
+}
+
+void adm_lsu_expect(const struct adamem_lsu *lsu, uint64_t address)
+{
+    struct adamem_request request = lsu->model;
+    request.op = ADAMEM_OP_LOAD;
+    request.address = address;
+    adm_expect(lsu->desc.below, &request);
 }
 
 static void drop_l1(const struct adamem_lsu *lsu, enum adamem_scope scope)
@@ -388,6 +396,7 @@ enum adamem_status adamem_lsu_create(const struct adamem_lsu_desc *given,
     lsu->desc = desc;
     lsu->domain = domain;
     lsu->timer = adm_timer(on_timer, lsu);
+    lsu->lines = adm_arena_take(&clock->arena, ADM_MAX_LOCAL_LINES, sizeof *lsu->lines);
     lsu->entries =
         adm_pool_make(&clock->arena, desc.queues * desc.queue_entries, sizeof(struct entry));
     /* Each pending access has a line in flight, but for the one that is being sent. */

@@ -101,6 +101,9 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_
     launch->open++;
     ADM_COUNTER(sm, ADM_SM_WARPS) += count;
     struct adm_warp *warps = warps_of(sm, slot);
+    for (uint32_t i = 0; i < count; i++) {
+        adm_issue_expect(sm, &warps[i]);
+    }
     uint32_t sub = slot * count % sm->desc.sub_partitions;
     uint32_t place = slot * count / sm->desc.sub_partitions;
     for (uint32_t i = 0; i < count; i++) {

@@ -138,6 +138,8 @@ struct adm_counters adm_sm_counters(const struct adamem_sm *sm);
 
 /* From sm.c to issue.c. */
 void adm_issue_init(struct adamem_sm *sm);
+/* For speed alone: a warp is about to start in this slot. */
+void adm_issue_expect(struct adamem_sm *sm, const struct adm_warp *warp);
 /* Makes a new warp the youngest, and lets it start in `cycle`. */
 void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
 /* Lets a warp go on to its next instruction from `cycle`. */
