@@ -154,7 +154,7 @@ dram:
   bank_hash: ada                # name; measured (READ), but channel and bank bits are assumed
   bank_masks: []                # masks; assumed: only xor uses them
   scheduler: open-row           # name; assumed
-  read_entries: 512             # requests; fitted to the strided copy (EPPIE)
+  read_entries: 384             # requests; fitted to the strided copy (EPPIE)
   write_entries: 192            # requests; assumed
   write_batch: 96               # requests; fitted to the large copies and vector adds (EPPIE)
   max_row_hits: 64              # requests; assumed

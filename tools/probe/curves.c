@@ -13,6 +13,11 @@
 #define CURVE_MEAN_PERCENT 8
 #define L2_KNEE_PERCENT 15
 
+/* What a block of kernels/l2_bw.kernel reads. */
+#define PIECES 32
+#define PIECE_BYTES (16 * KIB)
+#define WARM_WAVES 3
+
 struct point {
     double x;
     double measured;
@@ -104,8 +109,7 @@ static double measure_cache_bw(struct lab *lab, double kib)
 {
     double sms = lab_number(lab, "sm.count");
     struct launch launch = {.kernel = "cache_bw"};
-    snprintf(launch.parameters, sizeof launch.parameters, "kib=%.0f loads=1048576 sms=%.0f", kib,
-             sms);
+    snprintf(launch.parameters, sizeof launch.parameters, "kib=%.0f sms=%.0f", kib, sms);
     lab_touch(lab, ADAMEM_OP_LOAD, lab_first_array(lab, &launch), (uint64_t)kib * KIB);
     /* A buffer that L1 might hold gets a lap to warm it, and is timed over two more. */
     bool small = kib <= 256;
@@ -114,25 +118,36 @@ static double measure_cache_bw(struct lab *lab, double kib)
     return bandwidth(lab, &launch, "l1.load_sectors", from, from + length);
 }
 
-static double measure_l2_bw(struct lab *lab, double kib)
+/* Touches what the blocks before the first would have read, in waves of one for each SM. */
+static void warm_l2_bw(struct lab *lab, uint64_t array, uint64_t chunks)
 {
-    const uint64_t pieces = 32;
-    const uint64_t piece_bytes = 16 * KIB;
-    uint64_t chunks = (uint64_t)kib * KIB / (pieces * piece_bytes);
-    struct launch launch = {.kernel = "l2_bw"};
-    snprintf(launch.parameters, sizeof launch.parameters, "chunks=%" PRIu64, chunks);
-    /* A lap in the blocks' order, unless the footprint is twice L2 and nothing could hit. */
-    uint64_t array = lab_first_array(lab, &launch);
-    uint64_t reach = 2 * lab_l2_bytes(lab) / (pieces * piece_bytes);
-    for (uint64_t chunk = chunks > reach ? chunks : 0; chunk < chunks; chunk++) {
-        for (uint64_t piece = 0; piece < pieces; piece++) {
-            lab_touch(lab, ADAMEM_OP_LOAD, array + (piece * chunks + chunk) * piece_bytes,
-                      piece_bytes);
+    uint64_t sms = (uint64_t)lab_number(lab, "sm.count");
+    uint64_t width = sms < chunks ? sms : chunks;
+    for (uint64_t wave = sms < chunks ? WARM_WAVES : 1; wave > 0; wave--) {
+        uint64_t first = wave * (chunks - width);
+        for (uint64_t piece = 0; piece < PIECES; piece++) {
+            for (uint64_t block = first; block < first + width; block++) {
+                lab_touch(lab, ADAMEM_OP_LOAD,
+                          array + (piece * chunks + block % chunks) * PIECE_BYTES, PIECE_BYTES);
+            }
         }
     }
-    /* Blocks start and end in waves, so the window is whole waves: two where only some hit. */
-    double wave = lab_number(lab, "sm.count") * (double)(pieces * piece_bytes);
-    double waves = 2 * chunks > reach && chunks < reach ? 2 : 1;
+}
+
+static double measure_l2_bw(struct lab *lab, double kib)
+{
+    uint64_t bytes = (uint64_t)kib * KIB;
+    uint64_t chunks = bytes / (PIECES * PIECE_BYTES);
+    struct launch launch = {.kernel = "l2_bw"};
+    snprintf(launch.parameters, sizeof launch.parameters, "chunks=%" PRIu64, chunks);
+    double wave = lab_number(lab, "sm.count") * (double)(PIECES * PIECE_BYTES);
+    if (bytes > 2 * lab_l2_bytes(lab)) {
+        /* Nothing can hit, and DRAM's rate is steady within a wave. */
+        return bandwidth(lab, &launch, "l1.load_sectors", wave / 8, wave / 2);
+    }
+    warm_l2_bw(lab, lab_first_array(lab, &launch), chunks);
+    /* Blocks start and end together, so the window is whole waves: two where only some hit. */
+    double waves = bytes > lab_l2_bytes(lab) ? 2 : 1;
     return bandwidth(lab, &launch, "l1.load_sectors", wave / 4, wave / 4 + waves * wave);
 }
 

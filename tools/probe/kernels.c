@@ -38,7 +38,7 @@ static const struct row rows[] = {
     {"copy-64m", "copy", 64 * M, 256, START_STREAM, 0, 582, "EPPIE", 8, 2 * M},
     {"scale-in-place-16m", "scale_in_place", 16 * M, 256, START_REPEAT, 0, 69, "EPPIE", 0, 0},
     {"transpose-naive-8192", "transpose_naive", 8192, 0, START_STREAM, 0, 1824, "EPPIE", 32, 2 * M},
-    {"transpose-tiled-8192", "transpose_tiled", 8192, 0, START_STREAM, 0, 645, "EPPIE", 8, 2 * M},
+    {"transpose-tiled-8192", "transpose_tiled", 8192, 0, START_STREAM, 0, 645, "EPPIE", 3, 2 * M},
     {"transpose-4rows-1024", "transpose_naive_4rows", 1024, 0, START_REPEAT, 0, 31.5, "SAMPLE", 0,
      0},
     {"pingpong-512k", "pingpong", M / 2, 256, START_DIRTY, 0, 82.5, "PING", 0, 0},
