@@ -16,7 +16,6 @@
 /* What a block of kernels/l2_bw.kernel reads. */
 #define PIECES 32
 #define PIECE_BYTES (16 * KIB)
-#define WARM_WAVES 3
 
 struct point {
     double x;
@@ -118,18 +117,17 @@ static double measure_cache_bw(struct lab *lab, double kib)
     return bandwidth(lab, &launch, "l1.load_sectors", from, from + length);
 }
 
-/* Touches what the blocks before the first would have read, in waves of one for each SM. */
-static void warm_l2_bw(struct lab *lab, uint64_t array, uint64_t chunks)
+/* Touches the two laps that would have come before the kernel's staggered start, in their order. */
+static void warm_l2_bw(struct lab *lab, uint64_t array, uint64_t chunks, uint64_t sms)
 {
-    uint64_t sms = (uint64_t)lab_number(lab, "sm.count");
-    uint64_t width = sms < chunks ? sms : chunks;
-    for (uint64_t wave = sms < chunks ? WARM_WAVES : 1; wave > 0; wave--) {
-        uint64_t first = wave * (chunks - width);
-        for (uint64_t piece = 0; piece < PIECES; piece++) {
-            for (uint64_t block = first; block < first + width; block++) {
-                lab_touch(lab, ADAMEM_OP_LOAD,
-                          array + (piece * chunks + block % chunks) * PIECE_BYTES, PIECE_BYTES);
-            }
+    /* Counting from this many blocks earlier on each SM, which is a whole number of laps. */
+    uint64_t origin = 2 * chunks * PIECES;
+    for (uint64_t step = origin - origin / sms; step < origin; step++) {
+        for (uint64_t sm = 0; sm < sms; sm++) {
+            uint64_t position = step + PIECES - 1 - PIECES * sm / sms;
+            uint64_t chunk = (position / PIECES * sms + sm) % chunks;
+            lab_touch(lab, ADAMEM_OP_LOAD,
+                      array + (position % PIECES * chunks + chunk) * PIECE_BYTES, PIECE_BYTES);
         }
     }
 }
@@ -138,17 +136,18 @@ static double measure_l2_bw(struct lab *lab, double kib)
 {
     uint64_t bytes = (uint64_t)kib * KIB;
     uint64_t chunks = bytes / (PIECES * PIECE_BYTES);
+    uint64_t sms = (uint64_t)lab_number(lab, "sm.count");
     struct launch launch = {.kernel = "l2_bw"};
-    snprintf(launch.parameters, sizeof launch.parameters, "chunks=%" PRIu64, chunks);
-    double wave = lab_number(lab, "sm.count") * (double)(PIECES * PIECE_BYTES);
-    if (bytes > 2 * lab_l2_bytes(lab)) {
-        /* Nothing can hit, and DRAM's rate is steady within a wave. */
-        return bandwidth(lab, &launch, "l1.load_sectors", wave / 8, wave / 2);
+    snprintf(launch.parameters, sizeof launch.parameters, "chunks=%" PRIu64 " sms=%" PRIu64, chunks,
+             sms);
+    /* Beyond twice L2's size nothing would hit, so a cold start is the same. */
+    if (bytes <= lab_l2_bytes(lab)) {
+        lab_touch(lab, ADAMEM_OP_LOAD, lab_first_array(lab, &launch), bytes);
+    } else if (bytes <= 2 * lab_l2_bytes(lab)) {
+        warm_l2_bw(lab, lab_first_array(lab, &launch), chunks, sms);
     }
-    warm_l2_bw(lab, lab_first_array(lab, &launch), chunks);
-    /* Blocks start and end together, so the window is whole waves: two where only some hit. */
-    double waves = bytes > lab_l2_bytes(lab) ? 2 : 1;
-    return bandwidth(lab, &launch, "l1.load_sectors", wave / 4, wave / 4 + waves * wave);
+    double wave = (double)(sms * PIECES * PIECE_BYTES);
+    return bandwidth(lab, &launch, "l1.load_sectors", wave / 8, wave * 5 / 8);
 }
 
 /* The benchmark ran one block on each SM below 128 threads and at 160, and otherwise two. */

@@ -167,8 +167,9 @@ def fill(page: str, parts: dict[str, str]) -> str:
     return page
 
 
-def publish(report: Json, page: Path) -> None:
-    probes = {probe["name"]: probe for probe in report["probes"]}
+def publish(reports: list[Json], page: Path) -> None:
+    probes = {probe["name"]: probe for report in reports for probe in report["probes"]}
+    sources = {key: text for report in reports for key, text in report["sources"].items()}
     for name in [KERNELS, *CURVES]:
         if name not in probes or not summary(probes[name], "mean error"):
             raise ValueError(f"the results lack points of {name}")
@@ -177,7 +178,7 @@ def publish(report: Json, page: Path) -> None:
         "kernels": kernel_table(probes[KERNELS]),
         "knees": knee_table(probes),
         "readings": reading_table(probes),
-        "sources": table(["Key", "Source"], [list(pair) for pair in report["sources"].items()]),
+        "sources": table(["Key", "Source"], [list(pair) for pair in sorted(sources.items())]),
     })
     draw_plots(probes, page.parent / "images")
     page.write_text(text, encoding="utf-8")
@@ -186,19 +187,20 @@ def publish(report: Json, page: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--probe", type=Path, default=ROOT / "build/tools/probe/adamem_probe")
-    parser.add_argument("--results", type=Path, help="use this output of adamem_probe --json")
+    parser.add_argument("--results", type=Path, nargs="+", metavar="FILE",
+                        help="use these outputs of adamem_probe --json instead of running it")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/accuracy.md")
     options = parser.parse_args()
     try:
         # A reading outside its tolerance makes the tool exit with 1, and is published all the same.
-        output = options.results.read_bytes() if options.results else subprocess.run(
-            [options.probe, "--full", "--json"], stdout=subprocess.PIPE, check=False).stdout
-        report = json.loads(output)
-        publish(report, options.page)
+        outputs = [path.read_bytes() for path in options.results or []] or [subprocess.run(
+            [options.probe, "--full", "--json"], stdout=subprocess.PIPE, check=False).stdout]
+        reports = [json.loads(output) for output in outputs]
+        publish(reports, options.page)
     except (OSError, ValueError, KeyError) as error:
         print(f"accuracy.py: {error}", file=sys.stderr)
         return 1
-    return 0 if report["pass"] else 1
+    return 0 if all(report["pass"] for report in reports) else 1
 
 
 if __name__ == "__main__":
