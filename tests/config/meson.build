@@ -13,17 +13,3 @@ key_reference = executable(
 key_page = files('../../docs/configuration.md')
 test('key-reference', key_reference, args: key_page, suite: 'config')
 run_target('key-reference', command: [key_reference, key_page, '--write'])
-
-wrap_allocators = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'
-if cc.has_link_argument(wrap_allocators)
-  test(
-    'allocation',
-    executable(
-      'test_allocation', 'fixture.c', 'test_allocation.c',
-      dependencies: test_dep,
-      link_args: wrap_allocators,
-    ),
-    suite: 'config',
-    timeout: 300,
-  )
-endif

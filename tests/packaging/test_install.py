@@ -93,6 +93,9 @@ class Installed(unittest.TestCase):
         self.assertEqual(run(folder / "build" / "consumer"), ANSWER)
         self.assertEqual(run(folder / "build" / "consumer_static"), ANSWER)
 
+    def test_the_example_hosts_get_the_times_of_the_c_interface(self):
+        run(SOURCE / "examples" / "hosts" / "check.sh", self.prefix)
+
     def test_the_tool_runs_from_any_folder(self):
         for config in ["l40", self.prefix / "share" / "adamem" / "configs" / "l40s.yaml"]:
             report = run(self.prefix / "bin" / "adamem_run", "--json", "--config", config,
