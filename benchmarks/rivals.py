@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 
 import peers
@@ -13,6 +14,8 @@ from meter import Failure, Meter, Usage
 RECORD_VERSION = 1
 DRAM_CHANNELS = 32
 MD5SUM_REPEATS = 5
+PEER_REPEATS = 3
+REPEAT_BELOW_S = 10
 # The name, the option that gives its path, which is also its trace format, and how to run it.
 DRAM_PEERS: list[tuple[str, str, Callable[[Meter, Path, Path, int], peers.DramRun]]] = [
     ("DRAMsim3", "dramsim3", peers.dramsim3),
@@ -27,6 +30,19 @@ class Cost:
     input_md5sum_s: float  # of the peer's own input
     yardstick_s: float  # md5sum of the vector add's trace, which tells how fast the machine was
     recorded: bool = False
+
+
+def fastest(run: Callable[[], Usage]) -> Usage:
+    """The model's fastest run counts, and so does a peer's, unless it is too slow to repeat."""
+    runs = [run()]
+    while len(runs) < PEER_REPEATS and runs[0].cpu_s < REPEAT_BELOW_S:
+        runs.append(run())
+    return min(runs, key=attrgetter("cpu_s"))
+
+
+def whole_trace(run: peers.DramRun) -> Usage:
+    """The cost of all requests, from that of those that were served before the peer stopped."""
+    return replace(run.usage, cpu_s=run.usage.cpu_s * workloads.DRAM_REQUESTS / run.requests)
 
 
 class Rivals:
@@ -74,10 +90,10 @@ class Rivals:
             return self.recall(name)
         trace = workloads.write_trace(kernel, self.inputs)
         program, *configs = self.options.accel_sim
-        return self.note(name, peers.accel_sim(self.meter, program, configs, trace), trace)
+        usage = fastest(lambda: peers.accel_sim(self.meter, program, configs, trace))
+        return self.note(name, usage, trace)
 
     def dram(self, pattern: str) -> dict[str, Cost | None]:
-        """Each DRAM simulator's cost of the whole trace, from that of the part that it served."""
         costs = {}
         for peer, layout, run in DRAM_PEERS:
             name, path = f"{peer} {pattern}", getattr(self.options, layout)
@@ -85,7 +101,6 @@ class Rivals:
                 costs[peer] = self.recall(name)
                 continue
             trace = workloads.write_dram_trace(pattern, layout, self.inputs)
-            done = run(self.meter, path, trace, DRAM_CHANNELS)
-            cpu_s = done.usage.cpu_s * workloads.DRAM_REQUESTS / done.requests
-            costs[peer] = self.note(name, replace(done.usage, cpu_s=cpu_s), trace)
+            usage = fastest(lambda: whole_trace(run(self.meter, path, trace, DRAM_CHANNELS)))
+            costs[peer] = self.note(name, usage, trace)
         return costs
