@@ -8,6 +8,7 @@
 /* nvcc reports no fewer, so these cost no occupancy. */
 #define MIN_REGISTERS 16
 #define MAX_READS 6
+#define MAX_VALUES 5
 
 /* Slots or registers. */
 struct pool {
@@ -86,9 +87,9 @@ static void extend(struct adm_lifetime *lifetime, const struct adm_run *run, uin
 
 static void note_ends(struct assembler *assembler, const struct adm_run *run, struct adm_node *node)
 {
-    struct adm_node *values[] = {node->guard, node->home, node->in[0].node, node->in[1].node,
-                                 node->in[2].node};
-    for (size_t i = 0; i < (computes(node) ? ADM_COUNT(values) : 1); i++) {
+    struct adm_node *values[MAX_VALUES] = {node->guard, node->home, node->in[0].node,
+                                           node->in[1].node, node->in[2].node};
+    for (size_t i = 0; i < (computes(node) ? MAX_VALUES : 1); i++) {
         if (values[i]) {
             extend(&values[i]->slot, run, assembler->position);
         }

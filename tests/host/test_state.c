@@ -185,7 +185,7 @@ START_TEST(resetting_the_counters_changes_nothing_else)
     struct adamem_gpu *kept = small_gpu();
     struct adamem_gpu *reset = small_gpu();
     uint64_t zeroes = counters_digest(reset);
-    uint64_t before[256];
+    uint64_t before[256] = {0};
     ck_assert_uint_le(adamem_counter_count(), 256);
     work(kept, _i);
     work(reset, _i);
