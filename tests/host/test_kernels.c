@@ -134,7 +134,7 @@ START_TEST(a_run_is_refused_while_a_response_waits_and_that_changes_nothing)
     ck_assert_int_eq(adamem_gpu_send(gpu, &load, NULL), ADAMEM_OK);
     settle(gpu);
     uint64_t before = counters_digest(gpu) + adamem_gpu_now_ps(gpu);
-    ck_assert_ptr_nonnull(strstr(run_text(gpu, mixed_kernel, NULL).error.message, "not popped"));
+    ck_assert_int_eq(run_text(gpu, mixed_kernel, NULL).status, ADAMEM_BUSY);
     ck_assert_int_eq(adamem_run(gpu, &(struct adamem_source){0}, NULL, NULL), ADAMEM_INVALID);
     ck_assert_uint_eq(counters_digest(gpu) + adamem_gpu_now_ps(gpu), before);
     ck_assert(adamem_gpu_pop(gpu, 0, NULL));

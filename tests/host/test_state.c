@@ -68,9 +68,7 @@ START_TEST(touches_find_the_levels_that_sends_find_one_at_a_time)
         struct adamem_response response = {.size = sizeof response};
         ck_assert_int_eq(adamem_gpu_touch(touched, &access, &response, NULL), ADAMEM_OK);
         enum adamem_level level = round_trip(sent, access).level;
-        /* Nobody waits for a reduction's read, so either level describes one that misses. */
-        ck_assert_msg(response.level == level || access.op == ADAMEM_OP_REDUCTION, "access %d",
-                      (int)number);
+        ck_assert_msg(response.level == level, "access %d", (int)number);
     }
     adamem_gpu_destroy(touched);
     adamem_gpu_destroy(sent);
