@@ -339,7 +339,8 @@ static void host(uint64_t state, uint64_t step_ps, uint64_t *answer_ps)
         }
         struct adamem_response response = {.size = sizeof response};
         for (; adamem_gpu_pop(gpu, ADAMEM_ANY_SM, &response); answered++) {
-            ck_assert(answer_ps[response.tag] == 0 && response.time_ps >= response.sent_ps);
+            ck_assert_uint_eq(answer_ps[response.tag], 0);
+            ck_assert_uint_ge(response.time_ps, response.sent_ps);
             answer_ps[response.tag] = response.time_ps + 1;
         }
     }
