@@ -19,7 +19,7 @@ that the source recorded. Results do not depend on the number of threads.
 
 A _NAME_ is a group, a probe, or one point of a probe as _PROBE_/_POINT_. Probes
 and points may hold the shell's wildcards. Without a _NAME_ every probe runs,
-which takes about a minute of processor time. Means and knees are given only
+which takes a minute or two of processor time. Means and knees are given only
 where all points of a probe ran.
 
 The groups are:

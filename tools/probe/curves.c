@@ -163,8 +163,8 @@ static double measure_stream(struct lab *lab, double threads, const char *kernel
     }
     /* Stores run ahead of DRAM until every queue on the way is full. */
     const char *sectors = reads ? "l1.load_sectors" : "l1.store_sectors";
-    return (reads + writes) *
-           bandwidth(lab, &launch, sectors, (writes ? 12 : 2) * MIB, (writes ? 32 : 10) * MIB);
+    return (reads + writes) * bandwidth(lab, &launch, sectors, writes ? 12 * MIB : 2 * MIB,
+                                        writes ? 32 * MIB : 10 * MIB);
 }
 
 static double measure_init(struct lab *lab, double threads)

@@ -73,7 +73,7 @@ double lab_run(struct lab *lab, const struct adamem_source *source, struct windo
         options.keep_going = keep_going;
     }
     enum adamem_status status = adamem_run(lab->gpu, source, &options, &lab->error);
-    if (watch.finished) {
+    if (window && watch.finished) {
         return window->to_ns;
     }
     if (lab_check(lab, status) && window) {

@@ -198,13 +198,13 @@ static bool same_bank(const struct adamem_location *first, const struct adamem_l
 /* Reads whole lines from DRAM, each for an SM of its own, all at once or one after another. */
 static double read_lines_ns(struct lab *lab, const uint64_t *lines, size_t count, bool together)
 {
+    uint32_t sms = (uint32_t)fmax(1, lab_number(lab, "sm.count"));
     struct adamem_access reads[ROW_LINES];
     for (size_t i = 0; i < count; i++) {
-        reads[i] =
-            (struct adamem_access){.entry = ADAMEM_ENTRY_CROSSBAR,
-                                   .address = lines[i],
-                                   .bytes = LINE_BYTES,
-                                   .sm = (uint32_t)fmod((double)i, lab_number(lab, "sm.count"))};
+        reads[i] = (struct adamem_access){.entry = ADAMEM_ENTRY_CROSSBAR,
+                                          .address = lines[i],
+                                          .bytes = LINE_BYTES,
+                                          .sm = (uint32_t)i % sms};
     }
     size_t at_once = together ? count : 1;
     double best_ns = INFINITY;

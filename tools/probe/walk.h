@@ -35,8 +35,8 @@ void walk_run(struct lab *lab, const struct walk *walk, struct window *window);
 
 /*
  * The mean time of a hop round one random cycle through every line of a footprint, on a new GPU.
- * As on hardware the buffer is first written in address order, and the second lap is timed. Just
- * above L2's size that history decides how many hops hit.
+ * The buffer first enters L2 in address order, as a copy from the host would, and the second lap is
+ * timed. Just above L2's size that history decides how many hops hit.
  */
 double walk_footprint_ns(struct lab *lab, uint64_t bytes);
 
