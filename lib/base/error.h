@@ -18,6 +18,15 @@ void adm_set_error(struct adamem_error *error, enum adamem_status status, const 
 #define adm_fail(error, status, ...) (adm_set_error(error, status, __VA_ARGS__), (status))
 #define adm_no_memory(error) adm_fail(error, ADAMEM_NO_MEMORY, "out of memory")
 
+/* Returns any status but ADAMEM_OK. Only for functions that hold nothing of their own to free. */
+#define ADM_TRY(call)                                                                              \
+    do {                                                                                           \
+        enum adamem_status tried_status = (call);                                                  \
+        if (tried_status != ADAMEM_OK) {                                                           \
+            return tried_status;                                                                   \
+        }                                                                                          \
+    } while (0)
+
 /*
  * Copies a caller's struct that starts with its size, zeroing the fields that it lacks. False, with
  * `ours` all zero, if it is NULL or its size was never set.

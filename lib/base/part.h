@@ -32,15 +32,6 @@ static inline bool adm_is_receiver(const struct adamem_port *port)
         }                                                                                          \
     } while (0)
 
-/* Returns the status of a call that failed. */
-#define ADM_TRY(call)                                                                              \
-    do {                                                                                           \
-        enum adamem_status tried = (call);                                                         \
-        if (tried != ADAMEM_OK) {                                                                  \
-            return tried;                                                                          \
-        }                                                                                          \
-    } while (0)
-
 /*
  * Starts a part: finds the domain of its frequency and takes `bytes` of zeroed memory from the
  * clock. adm_clock_hold() ends it. NULL, with `*status` set, on failure.

@@ -16,10 +16,11 @@ struct adm_door_desc {
 /* Makes a client whose `door_count` doors are then opened. Responses wait in `box_count` boxes. */
 enum adamem_status adm_client_create(struct adamem_clock *clock, uint32_t door_count,
                                      uint64_t entries, uint32_t box_count, uint32_t line_bytes,
-                                     uint32_t sector_bytes, struct adamem_client **client,
+                                     uint32_t sector_bytes, struct adamem_client **made,
                                      struct adamem_error *error);
 /* The doors' entries must add up to no more than the client's. */
-void adm_client_open(struct adamem_client *client, uint32_t door, const struct adm_door_desc *desc);
+void adm_client_open(struct adamem_client *client, uint32_t index,
+                     const struct adm_door_desc *desc);
 /* Where accesses that have a site are recorded. */
 void adm_client_profile(struct adamem_client *client, struct adm_profile *profile);
 
@@ -31,7 +32,7 @@ void adm_client_request(const struct adamem_client *client, const struct adamem_
                         struct adamem_request *request);
 bool adm_client_has_room(const struct adamem_client *client, uint32_t door);
 /* Sends a valid access for which there is room. Its response will wait in `box`. */
-void adm_client_send(struct adamem_client *client, uint32_t door, uint32_t box,
+void adm_client_send(struct adamem_client *client, uint32_t index, uint32_t box,
                      const struct adamem_access *access, struct adamem_site *site);
 /* `box` may be ADAMEM_ANY_SM, and `response` NULL. */
 bool adm_client_peek(const struct adamem_client *client, uint32_t box,

@@ -56,7 +56,7 @@ struct adamem_cache {
 };
 
 /* Takes its memory from `arena`. After success, adm_cache_finish() must follow in the end. */
-enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adamem_cache_desc *desc,
+enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adamem_cache_desc *given,
                                   uint32_t unit, struct adm_arena *arena,
                                   struct adamem_error *error);
 void adm_cache_finish(struct adamem_cache *cache);

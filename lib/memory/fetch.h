@@ -128,7 +128,7 @@ static inline struct adm_queue adm_fetch_end(struct adm_fetches *fetches,
     cause->op = fetch->cause_op;
     cause->link.next = fetch->waiters.head;
     struct adm_queue served = {&cause->link, NULL};
-    if (fetch->sibling != fetch) {
+    if (fetch->line != NULL && fetch->sibling != fetch) {
         struct adm_fetch *others = fetch->sibling;
         struct adm_fetch *before = others;
         while (before->sibling != fetch) {

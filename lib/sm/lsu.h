@@ -34,7 +34,7 @@ bool adm_lsu_has_room(struct adamem_lsu *lsu, uint32_t queue, struct adm_lsu_fee
  * Queues a valid access other than a fence, for which there is room, no earlier than `cycle`.
  * Returns the cycle from which it can leave the queue. It may be answered before this returns.
  */
-uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t queue, const struct adamem_access *access,
+uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct adamem_access *access,
                         const struct adm_lsu_order *order, uint64_t cycle);
 /* For speed alone: a global access near this address is about to be submitted. */
 void adm_lsu_expect(const struct adamem_lsu *lsu, uint64_t address);

@@ -2,7 +2,7 @@
 #ifndef ADM_FILE_H
 #define ADM_FILE_H
 
-#include "trace/try.h"
+#include "base/error.h"
 
 /* Messages from here give only the cause; the stream adds the name and the line. */
 struct adm_file {

@@ -2,7 +2,7 @@
 #include "trace/record.h"
 
 #include "base/bits.h"
-#include "trace/try.h"
+#include "base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

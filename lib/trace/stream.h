@@ -6,7 +6,7 @@
 #ifndef ADM_STREAM_H
 #define ADM_STREAM_H
 
-#include "trace/try.h"
+#include "base/error.h"
 
 #include <adamem/input.h>
 

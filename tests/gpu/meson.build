@@ -4,3 +4,4 @@ check_tests += {
   'gpu/properties': files('test_properties.c', 'random_workload.c') + rig_sources + program_sources,
   'gpu/sensitivity': files('test_sensitivity.c') + rig_sources + program_sources,
 }
+check_tests += {'gpu/stuck': files('test_stuck.c')}
