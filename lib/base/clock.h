@@ -68,9 +68,9 @@ static inline uint64_t adm_time_of(const struct adm_domain *domain, uint64_t cyc
 static inline uint64_t adm_cycle_at(const struct adm_domain *domain, uint64_t time_ps)
 {
     uint64_t cycle = (uint64_t)(int64_t)((double)(int64_t)time_ps * domain->cycles_per_ps);
-    /* The estimate is never too high, and for the first nine minutes at most one too low. */
+    /* The estimate is never too high, and seldom more than one too low. */
     cycle += adm_time_of(domain, cycle) < time_ps;
-    while (ADM_UNLIKELY(time_ps >> 49 != 0) && adm_time_of(domain, cycle) < time_ps) {
+    while (ADM_UNLIKELY(adm_time_of(domain, cycle) < time_ps)) {
         cycle++;
     }
     return cycle;
