@@ -10,6 +10,8 @@
 
 /* The only format that comes as a folder. */
 #define FOLDER_FORMAT "accel-sim"
+/* The only one that has a program's output, whatever bytes that is, among its lines. */
+#define LOG_FORMAT "nvbit"
 #define NAMES_BYTES 256
 
 struct adamem_input {
@@ -100,6 +102,23 @@ static enum adamem_status refuse(struct adm_stream *stream, struct verdict *best
                            line.text, list_formats(best->names));
 }
 
+static bool is_log(const struct adm_format *format)
+{
+    return format && strcmp(format->name, LOG_FORMAT) == 0;
+}
+
+/* Whether a log goes on after the NUL that stopped the prefix. */
+static bool find_log(const struct adm_input *input, struct verdict *best)
+{
+    struct adm_prefix prefix;
+    adm_stream_tolerate_nuls(input->stream);
+    if (adm_stream_peek(input->stream, &prefix, NULL) != ADAMEM_OK) {
+        return false;
+    }
+    *best = recognise(&prefix, &input->options);
+    return is_log(best->format);
+}
+
 static enum adamem_status detect_format(struct adamem_input *input, struct adamem_error *error)
 {
     const char *name = input->shared.name;
@@ -109,7 +128,7 @@ static enum adamem_status detect_format(struct adamem_input *input, struct adame
         return ADAMEM_OK;
     }
     struct verdict best = recognise(&prefix, &input->shared.options);
-    if (prefix.binary && best.match != ADM_MATCH_CERTAIN) {
+    if (prefix.binary && best.match != ADM_MATCH_CERTAIN && !find_log(&input->shared, &best)) {
         return adm_fail(error, ADAMEM_INVALID, "%s:1: this is a binary file, not a trace", name);
     }
     if (input->format) {
@@ -163,6 +182,9 @@ static enum adamem_status finish(enum adamem_status status, struct adamem_input 
     struct adamem_input *made = *input;
     if (status == ADAMEM_OK && made->shared.stream) {
         status = detect_format(made, error);
+        if (status == ADAMEM_OK && is_log(made->format)) {
+            adm_stream_tolerate_nuls(made->shared.stream);
+        }
     }
     if (status == ADAMEM_OK) {
         /* Readers may count on an `error`, as they can when adamem_run() calls them. */

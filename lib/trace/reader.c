@@ -36,7 +36,7 @@ bool adm_input_selects(struct adm_input *input, uint64_t number, const char *nam
 enum adamem_status adm_input_end(const struct adm_input *input)
 {
     if (input->options.kernels && input->kernels_selected == 0) {
-        adm_warn(input, NULL, "selection", "%s: \"%s\" selects none of its %" PRIu64 " kernels",
+        adm_warn(input, NULL, "selection", "%s: \"%s\" selects no kernel, out of %" PRIu64,
                  input->name, input->options.kernels, input->kernels_seen);
     }
     return ADAMEM_END;

@@ -17,6 +17,7 @@
 /* Reading a header or a small file does not pay for a thread. */
 #define CHUNKS_BEFORE_THREAD 8
 #define CHUNKS_BETWEEN_CALLBACKS 16
+#define HOLE_BYTES 32
 #define BINARY_MEMORY_BYTES ((size_t)4 << 20)
 
 struct adm_decoder {
@@ -33,6 +34,7 @@ struct adm_decoder {
     uint64_t file_offset;
     uint64_t decoded_bytes;
     bool codec_ended;
+    bool tolerates_nuls;
 
     /* What comes after the text in the buffer: ADAMEM_OK for more, ADAMEM_END, or `failure`. */
     enum adamem_status next;
@@ -217,17 +219,28 @@ static enum adamem_status stop_at_nul(struct adm_decoder *decoder, const char *n
                     "binary data where text should be: the file is corrupt, or not a trace");
 }
 
-static void read_text(struct adm_decoder *decoder)
+/* The first NUL that ends the text. A run of them is a hole in the file, and never tolerated. */
+static const char *find_nul(const struct adm_decoder *decoder, char *text, size_t bytes)
+{
+    static const char hole[HOLE_BYTES] = {0};
+    char *end = text + bytes;
+    char *nul = memchr(text, '\0', bytes);
+    while (nul && decoder->tolerates_nuls &&
+           (end - nul < HOLE_BYTES || memcmp(nul, hole, HOLE_BYTES) != 0)) {
+        *nul = '?';
+        nul = memchr(nul, '\0', (size_t)(end - nul));
+    }
+    return nul;
+}
+
+/* Makes text of the `bytes` at the end of the buffer. */
+static void append_text(struct adm_decoder *decoder, size_t bytes)
 {
     char *chunk = decoder->filled;
-    size_t bytes = 0;
-    decoder->next = read_chunk(decoder, chunk, &bytes);
-    bool half_character = bytes % 2 != 0;
-    bytes = adm_encoding_to_utf8(&decoder->encoding, chunk, bytes);
-    const char *nul = memchr(chunk, '\0', bytes);
+    const char *nul = find_nul(decoder, chunk, bytes);
     if (nul && decoder->next == ADAMEM_OK) {
         decoder->next = stop_at_nul(decoder, nul, bytes - (size_t)(nul - chunk));
-    } else if (decoder->codec_ended && decoder->encoding.wide && half_character) {
+    } else if (decoder->codec_ended && decoder->encoding.wide && decoder->decoded_bytes % 2 != 0) {
         decoder->next = adm_fail(&decoder->failure, ADAMEM_INVALID,
                                  "the file is cut off within a UTF-16 character");
     } else if (decoder->codec_ended) {
@@ -237,12 +250,13 @@ static void read_text(struct adm_decoder *decoder)
     decoder->filled += adm_encoding_unify_newlines(&decoder->encoding, chunk, bytes);
 }
 
-/* Reads a chunk, and moves the window's end past the lines that it completes. */
-static void extend(struct adm_stream *stream)
+/* Takes new bytes at the end of the buffer, and moves the window's end past the lines they
+ * complete. */
+static void take_text(struct adm_stream *stream, size_t bytes)
 {
     struct adm_decoder *decoder = stream->decoder;
     char *chunk = decoder->filled;
-    read_text(decoder);
+    append_text(decoder, bytes);
     char *newline = memchr(chunk, '\n', (size_t)(decoder->filled - chunk));
     if ((size_t)((newline ? newline : decoder->filled) - stream->end) > ADM_MAX_LINE_BYTES) {
         decoder->next =
@@ -259,6 +273,27 @@ static void extend(struct adm_stream *stream)
         stream->unterminated = true;
     }
     memset(decoder->filled, 0, ADM_STREAM_SLACK);
+}
+
+static void extend(struct adm_stream *stream)
+{
+    struct adm_decoder *decoder = stream->decoder;
+    size_t bytes = 0;
+    decoder->next = read_chunk(decoder, decoder->filled, &bytes);
+    take_text(stream, adm_encoding_to_utf8(&decoder->encoding, decoder->filled, bytes));
+}
+
+void adm_stream_tolerate_nuls(struct adm_stream *stream)
+{
+    struct adm_decoder *decoder = stream->decoder;
+    decoder->tolerates_nuls = true;
+    if (decoder->binary) {
+        memcpy(decoder->filled, decoder->binary, decoder->binary_bytes);
+        free(decoder->binary);
+        decoder->binary = NULL;
+        decoder->next = ADAMEM_OK;
+        take_text(stream, decoder->binary_bytes);
+    }
 }
 
 static void replenish(struct adm_stream *stream)

@@ -51,6 +51,8 @@ void adm_stream_close(struct adm_stream *stream);
 /* Shows the start without taking it. Only before the first line is taken. */
 enum adamem_status adm_stream_peek(struct adm_stream *stream, struct adm_prefix *prefix,
                                    struct adamem_error *error);
+/* For logs that hold a program's output: stray NULs read as '?'. Only before the first line. */
+void adm_stream_tolerate_nuls(struct adm_stream *stream);
 /* Takes the next line; ADAMEM_END after the last, and again if asked again. */
 enum adamem_status adm_stream_line(struct adm_stream *stream, struct adm_line *line,
                                    struct adamem_error *error);

@@ -54,6 +54,8 @@ START_TEST(odd_kernels_give_a_warning)
     ck_assert_str_eq(accepted_text(ONE)->warnings, "missing-blocks ");
     listing = accepted_text(ONE "0 0 0 0 0010 ffffffff 0 NOP 0 0\n0 0 0 1 " SAMPLE_EXIT);
     ck_assert_str_eq(listing->warnings, "unfinished-warps ");
+    listing = accepted_text(ONE "0 0 0 0 0010 00000001 0 STG 0 4 2 0x7f10");
+    ck_assert_str_eq(listing->warnings, "unfinished-warps ");
 }
 END_TEST
 
@@ -63,7 +65,7 @@ START_TEST(damage_is_refused_with_its_line)
         {"-kernel name = k\n-grid dim = (1,1,1)\n", "t:2: ", "cut off"},
         {"-kernel name = k\n-grid dim = (1,1,1)\n#\n", "t:3: ", "-block dim"},
         {"-kernel name = k\n-grid dim = (0,1,1)\n", "t:2: ", "grid dim"},
-        {SAMPLE_HEADER("k", "1", "1", "4294967295"), "t:10: ", "limit of 2048"},
+        {SAMPLE_HEADER("k", "1", "1", "4294967295"), "t:4: ", "limit of 2048"},
         {ONE "garbage\n", "t:11: ", "#BEGIN_TB"},
         {ONE SAMPLE_EXIT, "t:11: ", "a block and a warp"},
         {ONE "#BEGIN_TB\nwarp = 0\n", "t:12: ", "thread block"},
@@ -76,6 +78,8 @@ START_TEST(damage_is_refused_with_its_line)
         {ONE "0 0 0 2 " SAMPLE_EXIT, "t:11: ", "within the header's block"},
         {ONE "0 0 0 0 " SAMPLE_EXIT "0 0 0 1 0010 ffffffff 0 NOP 0 0\n", "t:12: ", "cut off"},
         {SAMPLE_HEADER("k", "1", "2", "64") "0 0 0 1 0010 ffffffff 0 NOP 0 0\n0 0 0 0 " SAMPLE_EXIT,
+         "t:12: ", "cut off"},
+        {ONE "0 0 0 0 0010 00000001 0 STG 0 4 2 0x7f10 0 \n0 0 0 0 0010 00000001 0 STG 0 4 2 0x7f",
          "t:12: ", "cut off"},
         {"MemcpyHtoD,0x10,\nkernel-1.traceg\n", "t:1: ", "<decimal bytes>"},
         {"MemcpyHtoD,0x10,4\n", "t:1: ", "names a kernel"},
@@ -201,6 +205,9 @@ START_TEST(folder_means_its_grouped_lists_or_else_its_raw_ones)
     write_text("kernel-1.traceg", FIRST);
     write_text("kernel-2.traceg", SECOND);
     write_text("kernel-7.trace", THIRD);
+    write_text("kernel-10.traceg", FIRST);
+    ck_assert_str_eq(listed(folder, NULL)->outline,
+                     "_Z4fillPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT "_Z4fillPf" ONE_EXIT);
     write_text("kernelslist_ctx_0x1", "kernel-7.trace\n");
     write_text("kernelslist_ctx_0x2", "");
     write_text("kernelslist.bak", "kernel-9.trace\n");

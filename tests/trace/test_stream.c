@@ -122,11 +122,30 @@ START_TEST(what_is_no_trace_is_refused)
 }
 END_TEST
 
+START_TEST(log_may_have_stray_nuls_but_no_hole)
+{
+    struct bytes log = {0};
+    for (int i = 0; i < 1000; i++) {
+        put_bytes(&log, "output\0\0\n", 9);
+        put_text(&log, "MEMTRACE: CTX 0x55 - grid_launch_id 0 - CTA 0,0,0 - warp 0 - LDG.E - ");
+        for (int lane = 0; lane < ADAMEM_LANES; lane++) {
+            put_text(&log, "0x%016x ", 0x10000000 + 4 * lane);
+        }
+        put_text(&log, "\n");
+    }
+    ck_assert_uint_ge(accepted(log.data, log.count)->instructions, 1000);
+    memset(log.data + log.count / 1000 * 900, 0, 512);
+    check_refused(log.data, log.count, "t:1801: ", "binary data");
+    free(log.data);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, saved_text_gives_the_same_lines, 0, ADM_COUNT(savings));
     tcase_add_loop_test(tests, saved_trace_gives_the_same_result, 0, ADM_COUNT(savings));
     tcase_add_test(tests, utf16_becomes_utf8);
+    tcase_add_test(tests, log_may_have_stray_nuls_but_no_hole);
     tcase_add_test(tests, line_limit_is_exact);
     tcase_add_test(tests, what_is_no_trace_is_refused);
 }

@@ -188,8 +188,8 @@ static enum adamem_status open_block(void *context, struct adamem_block *block,
     if (reader->body_ended && adm_body_lacks_blocks(body)) {
         const uint32_t *grid = body->header.grid;
         adm_warn(reader->input, body->stream, "missing-blocks",
-                 "the trace has only %" PRIu64 " blocks of a grid of %" PRIu32 " x %" PRIu32
-                 " x %" PRIu32 "; it may be cut off",
+                 "the trace has only %" PRIu64 " of the blocks of its grid of %" PRIu32
+                 " x %" PRIu32 " x %" PRIu32 "; it may be cut off",
                  body->blocks_read, grid[0], grid[1], grid[2]);
     }
     return status;
@@ -210,7 +210,10 @@ static void locate(void *context, char *text, size_t capacity)
 {
     const struct reader *reader = context;
     if (reader->body.stream) {
-        adm_stream_place(reader->body.stream, text, capacity);
+        /* Before its first block, all that the model can object to is a block's size. */
+        struct adm_stream place = *reader->body.stream;
+        place.line = reader->body.blocks_read > 0 ? place.line : reader->body.header.block_line;
+        adm_stream_place(&place, text, capacity);
     } else if (reader->next_command > 0) {
         (void)snprintf(text, capacity, "%s", reader->list.commands[reader->next_command - 1].name);
     }

@@ -40,6 +40,22 @@ static enum adamem_status set_name(struct adm_header *header, const char *value,
     return header->name ? ADAMEM_OK : adm_no_memory(error);
 }
 
+static enum adamem_status count_warps(const struct adm_stream *stream, struct adm_header *header,
+                                      struct adamem_error *error)
+{
+    uint64_t threads = 1;
+    for (int i = 0; i < 3; i++) {
+        threads = adm_min(threads * header->block[i], MAX_BLOCK_THREADS + 1);
+    }
+    if (threads > MAX_BLOCK_THREADS) {
+        return adm_stream_fail(stream, error, "the block has more threads than the limit of %u",
+                               (unsigned)MAX_BLOCK_THREADS);
+    }
+    header->warps = (uint32_t)adm_divide_up(threads, ADAMEM_LANES);
+    header->block_line = stream->line;
+    return ADAMEM_OK;
+}
+
 static enum adamem_status read_key(const struct adm_stream *stream, const char *line,
                                    struct adm_header *header, struct adamem_error *error)
 {
@@ -54,6 +70,7 @@ static enum adamem_status read_key(const struct adm_stream *stream, const char *
         at = scan_dimensions(at, header->grid);
     } else if ((at = value_of(line, "-block dim"))) {
         at = scan_dimensions(at, header->block);
+        ADM_TRY(count_warps(stream, header, error));
     } else if ((at = value_of(line, "-shmem"))) {
         /* Where the tracer's query failed, this and `nregs` are whatever was on its stack. */
         at = adm_scan_signed(at, &number);
@@ -83,16 +100,6 @@ static enum adamem_status check(const struct adm_stream *stream, struct adm_head
         return adm_stream_fail(stream, error, "the header ends without \"-%s dim = (x,y,z)\"",
                                header->grid[0] == 0 ? "grid" : "block");
     }
-    uint64_t threads = 1;
-    for (int i = 0; i < 3; i++) {
-        threads = adm_min(threads * header->block[i], MAX_BLOCK_THREADS + 1);
-    }
-    if (threads > MAX_BLOCK_THREADS) {
-        return adm_stream_fail(stream, error,
-                               "the header's block has more threads than the limit of %u",
-                               (unsigned)MAX_BLOCK_THREADS);
-    }
-    header->warps = (uint32_t)adm_divide_up(threads, ADAMEM_LANES);
     return header->name ? ADAMEM_OK : set_name(header, "kernel", error);
 }
 

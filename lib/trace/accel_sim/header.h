@@ -15,7 +15,8 @@ struct adm_header {
     uint64_t id;
     uint32_t grid[3];
     uint32_t block[3];
-    uint32_t warps; /* of a block */
+    uint32_t warps;      /* of a block */
+    uint64_t block_line; /* where the file gives `block` */
     uint32_t shared_bytes;
     uint64_t registers;
     uint64_t shared_base; /* of the generic windows; 0 if unknown */

@@ -55,6 +55,7 @@ struct adm_lines {
     struct adm_operations operations;
     unsigned warned;
     bool saw_exit;
+    bool saw_immediate;      /* on a raw line */
     struct entry warp_start; /* stands before the first line of each warp */
     struct entry oversized;  /* holds a form that is too long to keep */
     struct entry *buckets[BUCKETS];
@@ -232,6 +233,7 @@ static enum adamem_status learn(struct adm_lines *lines, struct entry **found, c
                   "is not known; such opcodes run as arithmetic and touch no memory");
     }
     lines->saw_exit |= adm_is_exit(operation);
+    lines->saw_immediate |= form.kind == ADM_FORM_PLAIN && !adm_at_line_end(form.end);
 
     size_t length = (size_t)(form.end - form.start);
     struct entry *entry = &lines->oversized;
@@ -358,6 +360,13 @@ static bool is_other_half(const struct adm_lines *lines, const struct adamem_ins
     return adm_addresses_are_shared(half, lines->header);
 }
 
+/* What is left of a cut address is still a number, but the immediates after it are gone. */
+static bool is_cut_address(struct adm_lines *lines, const char *end)
+{
+    lines->saw_immediate |= !adm_at_line_end(end);
+    return lines->saw_immediate && lines->stream->unterminated && end + 1 == lines->stream->end;
+}
+
 /* Moves `at` past the addresses. */
 static enum adamem_status emit_access(struct adm_lines *lines, struct entry *entry, const char **at,
                                       struct adamem_error *error)
@@ -370,7 +379,7 @@ static enum adamem_status emit_access(struct adm_lines *lines, struct entry *ent
     }
     struct adamem_instruction access = {.operation = entry->operation, .mask = entry->mask};
     const char *end = adm_addresses_scan(*at, &access, lines->lanes);
-    if (!end) {
+    if (!end || (lines->sorter && is_cut_address(lines, end))) {
         return expected(lines, "address mode 0, 1 or 2 and an address for each active lane", error);
     }
     *at = end;

@@ -180,10 +180,25 @@ static int is_raw_list(const struct dirent *file)
     return adm_scan_text(name, LIST_NAME) && strcspn(name, ".~") == length;
 }
 
-/* Unlike alphasort(), it does not depend on the locale. */
-static int by_name(const struct dirent **a, const struct dirent **b)
+static int is_raw_file(const struct dirent *file)
 {
-    return strcmp((*a)->d_name, (*b)->d_name);
+    const char *name = file->d_name;
+    return names_trace(name) && ends_with(name, length_uncompressed(name, strlen(name)), ".trace");
+}
+
+static int is_grouped_file(const struct dirent *file)
+{
+    return names_trace(file->d_name) && !is_raw_file(file);
+}
+
+/* By kernel number, then by name; unlike alphasort(), whatever the locale. */
+static int in_order(const struct dirent **a, const struct dirent **b)
+{
+    uint64_t ours = 0;
+    uint64_t theirs = 0;
+    (void)adm_scan_digits(adm_scan_text((*a)->d_name, "kernel-"), &ours);
+    (void)adm_scan_digits(adm_scan_text((*b)->d_name, "kernel-"), &theirs);
+    return ours != theirs ? (ours > theirs) - (ours < theirs) : strcmp((*a)->d_name, (*b)->d_name);
 }
 
 static enum adamem_status read_file(struct adm_list *list, const struct adm_input *input,
@@ -191,7 +206,11 @@ static enum adamem_status read_file(struct adm_list *list, const struct adm_inpu
                                     struct adamem_error *error)
 {
     char path[2 * PATH_BYTES];
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
+    if (names_trace(name)) {
+        const struct adm_stream no_list = {.name = input->name};
+        return add_kernel(list, input, &no_list, folder, name, error);
+    }
+    (void)snprintf(path, sizeof path, "%s%s", folder, name);
     struct adm_stream *stream = NULL;
     ADM_TRY(adm_stream_open(path, &input->options, &stream, error));
     enum adamem_status status = read_lines(list, input, stream, path, error);
@@ -199,13 +218,13 @@ static enum adamem_status read_file(struct adm_list *list, const struct adm_inpu
     return status;
 }
 
-/* ADAMEM_END if the folder has no such list. */
-static enum adamem_status read_lists(struct adm_list *list, const struct adm_input *input,
-                                     const char *folder, int (*is_list)(const struct dirent *),
+/* ADAMEM_END if the folder has no such file. */
+static enum adamem_status read_files(struct adm_list *list, const struct adm_input *input,
+                                     const char *folder, int (*is_wanted)(const struct dirent *),
                                      struct adamem_error *error)
 {
     struct dirent **files = NULL;
-    int count = scandir(folder, &files, is_list, by_name);
+    int count = scandir(folder, &files, is_wanted, in_order);
     if (count < 0) {
         return errno == ENOENT || errno == ENOTDIR
                    ? ADAMEM_END
@@ -226,21 +245,21 @@ static enum adamem_status read_folder(struct adm_list *list, const struct adm_in
                                       struct adamem_error *error)
 {
     /* The tracer writes to "traces" in the folder where the program ran. */
-    static const char *const places[] = {"", "/traces"};
-    int length = (int)strlen(input->path);
-    length -= length > 1 && input->path[length - 1] == '/';
+    static const char *const places[] = {"", "traces/"};
+    static int (*const kinds[])(const struct dirent *) = {is_grouped_list, is_raw_list,
+                                                          is_grouped_file, is_raw_file};
+    const char *slash = ends_with(input->path, strlen(input->path), "/") ? "" : "/";
     enum adamem_status status = ADAMEM_END;
     for (size_t i = 0; i < ADM_COUNT(places) && status == ADAMEM_END; i++) {
-        char folder[PATH_BYTES + sizeof "/traces"];
-        (void)snprintf(folder, sizeof folder, "%.*s%s", length, input->path, places[i]);
-        status = read_lists(list, input, folder, is_grouped_list, error);
-        if (status == ADAMEM_END) {
-            status = read_lists(list, input, folder, is_raw_list, error);
+        char folder[PATH_BYTES + sizeof "/traces/"];
+        (void)snprintf(folder, sizeof folder, "%s%s%s", input->path, slash, places[i]);
+        for (size_t kind = 0; kind < ADM_COUNT(kinds) && status == ADAMEM_END; kind++) {
+            status = read_files(list, input, folder, kinds[kind], error);
         }
     }
     if (status == ADAMEM_END) {
         return adm_fail(error, ADAMEM_INVALID,
-                        "%s: the folder has no Accel-Sim " LIST_NAME "; name the files in it",
+                        "%s: the folder has no Accel-Sim " LIST_NAME " and no kernel-*.trace* file",
                         input->name);
     }
     return status;

@@ -27,17 +27,17 @@ static enum adamem_status sort(struct adm_body *body, struct adamem_error *error
 
 static enum adamem_status end_kernel(const struct adm_body *body, struct adamem_error *error)
 {
-    if (body->unfinished_warps == 0 || !adm_lines_saw_exit(body->lines)) {
+    if (body->unfinished_warps == 0) {
         return ADAMEM_END;
     }
-    if (adm_body_lacks_blocks(body)) {
+    if (adm_lines_saw_exit(body->lines) && adm_body_lacks_blocks(body)) {
         return adm_stream_fail(body->stream, error,
                                "the file is cut off: blocks are missing, and %" PRIu64
-                               " warps end without an EXIT",
+                               " of the warps had no EXIT",
                                body->unfinished_warps);
     }
     adm_warn(body->input, body->stream, "unfinished-warps",
-             "%" PRIu64 " warps end without an EXIT; the file may be cut off",
+             "%" PRIu64 " of the warps had no EXIT; the file may be cut off",
              body->unfinished_warps);
     return ADAMEM_END;
 }
