@@ -211,6 +211,7 @@ static void try_header(struct adm_list_layout *layout, struct cursor cursor, uin
         layout->parser.columns.separator = separator;
         name_columns(layout, line, &header, &first);
     } else {
+        layout->has_heading = header.count == 1;
         const struct adm_field *last = &header.fields[header.count - 1];
         size_t length = (size_t)(last->text - header.fields[0].text) + last->length;
         take_radix(layout, (struct adm_field){header.fields[0].text, length});

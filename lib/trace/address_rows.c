@@ -32,6 +32,13 @@ static bool is_comment_mark(const char *at)
     return *end != '!' && *end != '?' && strncmp(at, "N/A", 3) != 0;
 }
 
+/* "; add" is no address. A spreadsheet's empty first column puts no blank after the semicolon. */
+static bool is_semicolon_comment(const char *line)
+{
+    const char *at = adm_skip_blanks(line);
+    return *at == ';' && adm_is_blank(at[strspn(at, ";")]);
+}
+
 static inline bool ends_row(const char *at)
 {
     return *at == '\n' || ((*at == '#' || *at == '/' || *at == '`') && is_comment_mark(at));
@@ -102,9 +109,13 @@ const char *adm_split_row(struct adm_record_parser *parser, const char *line, ch
     uint64_t padding = runs ? separators : BLANKS & ~separators;
     const char *at = past(line, padding);
     row->count = 0;
+    if (separator == 0 && is_semicolon_comment(line)) {
+        return line;
+    }
     /* Between named columns, only a row's first field or a blank can come before a comment. */
     for (uint32_t count = 0; count == 0 || runs ? !ends_row(at) : *at != '\n';) {
         struct adm_field field;
+        at += at[0] == '=' && at[1] == '"'; /* how an export keeps a spreadsheet off the digits */
         const char *end = *at == '"' || *at == '\'' ? quoted_field(at, &field) : NULL;
         if (end == NULL && *at == '"') {
             return fail(parser, trimmed(at, adm_skip_word(at)), "has no closing quote on its line");
@@ -334,6 +345,11 @@ static bool read_unnamed(struct adm_record_parser *parser, const struct adm_row 
             (void)fail(parser, *field,
                        "is one field too many; a row holds one access, and other columns need a "
                        "header row such as 'pc,address,op,size'");
+            return false;
+        } else if (adm_has_0x(field->text) && !adm_has_0x(address->text)) {
+            (void)fail(parser, *field,
+                       "could be a size, or the address after a row number or a time; add a "
+                       "header row such as 'number,address,op' or 'address,size'");
             return false;
         } else if (are_thousands(address, field)) {
             (void)fail(parser, trimmed(address->text, field->text + field->length),

@@ -144,6 +144,7 @@ struct adm_list_layout {
     uint64_t problem_line;
     const char *rows;        /* in the prefix */
     bool starts_with_number; /* where the first row should have its address */
+    bool has_heading;        /* of a lone column of addresses */
     uint64_t lines_above_rows;
     char notes[512]; /* what was concluded, for the user */
 };

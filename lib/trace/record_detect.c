@@ -76,7 +76,7 @@ static struct trial try_format(enum adm_record_format format, const struct adm_p
     adm_survey_list(prefix, 16, &layout);
     struct trial trial = try_lines(adm_parse_address_row, layout.parser, layout.rows, end);
     bool named_columns = layout.parser.columns.separator != 0;
-    trial.starts_as_list = named_columns || layout.starts_with_number;
+    trial.starts_as_list = named_columns || layout.has_heading || layout.starts_with_number;
     /* A title may well be a damaged record of another format. */
     trial.bad_lines += layout.lines_above_rows > 0 && !named_columns;
     return trial;

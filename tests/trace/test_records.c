@@ -44,6 +44,8 @@ static const struct {
     {"Load, 0x1000\n\n# note\nSTORE;0x2040;8 // why\n", "addresses", LIST},
     {"My trace, take 2\n\n0x1000 r\n0x2040 w 8\n", "addresses", LIST},
     {"Address trace of run 2\n0x1000 r\n0x2040 w 8\n", "addresses", LIST},
+    {"; add\n0x1000 r\n;; 0x30\n;0x2040;w;8\n", "addresses", LIST},
+    {"op,address,size\nR,=\"0x1000\",4\nW,=\"8256\",8\n", "addresses", LIST},
     {"Address list\n0x1000 r\n0x2040 w\n", "addresses", "R1000/4 W2040/4 "},
     {"```\n0x1000 r\n0x2040 w 8\n```\n", "addresses", LIST},
     {"\xef\xbb\xbf"
@@ -94,6 +96,8 @@ static const struct {
     {"1,40737E+14;R\n", "t:1: '1,40737E+14'", "spreadsheet"},
     {"address;op\n4096;R\n1,4E+14;W\n", "t:3: '1,4E+14'", "spreadsheet"},
     {"address\n12,288\n16,384\n", "t:2: '12,288'", "thousands"},
+    {"0,0x100,R\n1,0x200,W\n", "t:1: '0x100'", "row number"},
+    {"address\n#REF!\n", "t:2: '#REF!'", "not an address"},
     {"address,op\n0x10,R\n#N/A,W\n", "t:3: '#N/A'", "not an address"},
     {"address,op\n0x10,R\n,W\n", "t:3: ", "missing"},
     {"address,op\n0x10,R\n0x20,X\n", "t:3: 'X'", "load or store"},
