@@ -54,6 +54,14 @@ class Course(unittest.TestCase):
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
             self.assertIn(f"Total: {total} of 50", result.stdout)
 
+    def test_work_beside_an_untouched_starter_is_what_counts(self):
+        shutil.copytree(COURSE / "starter", self.top / "labs")
+        self.write("labs/lab4.c", "int main(void) {")
+        shutil.copy(COURSE / "solutions/lab1.txt", self.top / "labs/lab1 (1).txt")
+        said = course("check", self.top / "labs", "--lab", "1", "--lab", "4").stdout
+        self.assertIn("lab4.c does not compile", said)
+        self.assertIn("Total: 10 of 20", said)
+
     def test_each_question_refuses_a_near_miss(self):
         fold = "b7^b12^b17 b8^b13^b18 b9^b14^b19 b10^b15^b20 "
         for lab in "12":

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Optional
 
+COURSE = Path(__file__).resolve().parent.parent
 MAX_FILE_BYTES = 1 << 18
 MAX_ANSWER_LENGTH = 1000
 ANSWERS_VERSION = "1"
@@ -47,10 +48,19 @@ def is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
 
+def is_untouched_starter(path: Path) -> bool:
+    original = COURSE / "starter" / path.name
+    try:
+        return read_text(original).split() == read_text(path).split()
+    except SubmissionError:
+        return False
+
+
 def find(folder: Path, lab: int, *suffixes: str) -> Path:
     """A lab's file. Archives add folders and downloads add " (1)", so the plainest match wins."""
-    def distance(path: Path) -> tuple[bool, int]:
-        return path.stem.lower() != f"lab{lab}", len(path.parts)
+    def distance(path: Path) -> tuple[bool, bool, int]:
+        # Whoever writes lab4.c in a copy of the starter folder still has lab4.py beside it.
+        return is_untouched_starter(path), path.stem.lower() != f"lab{lab}", len(path.parts)
 
     found = []
     for parent, folders, names in os.walk(folder):

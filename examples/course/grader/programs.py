@@ -16,9 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Iterator, Optional, Union
 
-from .files import CourseError, SubmissionError, is_plain_file, read_text
+from .files import COURSE, CourseError, SubmissionError, is_plain_file, read_text
 
-COURSE = Path(__file__).resolve().parent.parent
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 MAX_MEMORY_BYTES = 2 << 30
 MAX_OUTPUT_BYTES = 4 << 20  # of any file, standard error included
