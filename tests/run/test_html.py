@@ -34,6 +34,11 @@ class Page(ToolTest):
     def table(self, name):
         return self.each(f"#{name} tr", "[...e.cells].map(cell => cell.textContent)")[1:]
 
+    def test_one_load_is_all_of_the_histogram(self):
+        self.show(self.write("k.traceg", trace([LOAD, EXIT])))
+        shares = [text for text in self.each("#latency text", "e.textContent") if "%" in text]
+        self.assertEqual((shares[-1], self.counts("latency")), ("100 %", [1]))
+
     def test_numbers_equal_the_json(self):
         total = self.show("--per", "slice,bank", self.write("t.kernel", TRANSPOSE))
         counters, slices = total["counters"], total["per"]["slice"]

@@ -58,12 +58,20 @@ static double bucket_log(size_t bucket)
     return log10(fmax((double)adamem_latency_bucket_ps(bucket), 100));
 }
 
-/* Buckets differ in width, which would show as teeth, so each is scaled to a step of 3 %. */
-static double bucket_percent(const struct summary *summary, size_t bucket, double samples)
+struct bar {
+    size_t first, end; /* buckets */
+    uint64_t loads;
+};
+
+/* Buckets differ in width, which would show as teeth, so a bar joins them until it is 6 % wide. */
+static struct bar bar_from(const struct summary *summary, size_t first)
 {
-    double width = bucket_log(bucket + 1) - bucket_log(bucket);
-    double share = (double)summary->latencies[bucket] / samples;
-    return 100 * share * (width > 0 ? log10(1.03) / width : 1);
+    struct bar bar = {.first = first, .end = first};
+    while (bar.end < summary->latency_count &&
+           bucket_log(bar.end) - bucket_log(first) < log10(1.06)) {
+        bar.loads += summary->latencies[bar.end++];
+    }
+    return bar;
 }
 
 static void print_log_ticks(FILE *stream, double low, double high)
@@ -89,29 +97,32 @@ void chart_latency(FILE *stream, const struct summary *summary)
     double low = INFINITY;
     double high = 0;
     double most = 0;
-    for (size_t i = 0; i < summary->latency_count; i++) {
-        if (summary->latencies[i]) {
-            low = fmin(low, bucket_log(i) - 0.35);
-            high = bucket_log(i + 1) + 0.35;
-            most = fmax(most, bucket_percent(summary, i, samples));
+    for (struct bar bar = bar_from(summary, 0); bar.end > bar.first;
+         bar = bar_from(summary, bar.end)) {
+        if (bar.loads) {
+            low = fmin(low, bucket_log(bar.first) - 0.35);
+            high = bucket_log(bar.end) + 0.35;
+            most = fmax(most, 100 * (double)bar.loads / samples);
         }
     }
     open_plot(stream, "latency", "The share of the loads at each latency");
     double top = print_y_axis(stream, most, " %");
-    fprintf(stream, "<text x=\"%.0f\" y=\"13\">Loads in each 3 %% step of latency</text>\n", LEFT);
+    fprintf(stream, "<text x=\"%.0f\" y=\"13\">Share of the loads</text>\n", LEFT);
     print_log_ticks(stream, low, high);
-    for (size_t i = 0; i < summary->latency_count; i++) {
-        if (!summary->latencies[i]) {
+    for (struct bar bar = bar_from(summary, 0); bar.end > bar.first;
+         bar = bar_from(summary, bar.end)) {
+        if (!bar.loads) {
             continue;
         }
-        double height = fmax(HEIGHT * bucket_percent(summary, i, samples) / top, 1);
+        double height = fmax(HEIGHT * 100 * (double)bar.loads / samples / top, 1);
         fprintf(stream,
                 "<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
-                "data-count=\"%" PRIu64 "\"><title>from %s: %s</title></rect>\n",
-                LEFT + WIDTH * (bucket_log(i) - low) / (high - low), TOP + HEIGHT - height,
-                fmax(WIDTH * (bucket_log(i + 1) - bucket_log(i)) / (high - low), 1), height,
-                summary->latencies[i], figure_time((double)adamem_latency_bucket_ps(i)).text,
-                figure_plural(summary->latencies[i], "load").text);
+                "data-count=\"%" PRIu64 "\"><title>%s to %s: %s</title></rect>\n",
+                LEFT + WIDTH * (bucket_log(bar.first) - low) / (high - low), TOP + HEIGHT - height,
+                fmax(WIDTH * (bucket_log(bar.end) - bucket_log(bar.first)) / (high - low), 1),
+                height, bar.loads, figure_time((double)adamem_latency_bucket_ps(bar.first)).text,
+                figure_time((double)adamem_latency_bucket_ps(bar.end)).text,
+                figure_plural(bar.loads, "load").text);
     }
     fputs("</svg>\n", stream);
 }
