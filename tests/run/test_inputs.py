@@ -42,6 +42,18 @@ class GiveAResult(ToolTest):
         [warning] = self.check(trace(warp), {"sm.instructions": 5})
         self.assertRegex(warning, r"NOVEL0.*\d+ more like it")
 
+    def test_an_option_for_another_kind_of_input_gives_a_warning(self):
+        warps, stream = self.write("k.traceg", GOOD), self.write("list", "0x1004\n")
+        [warning] = self.report("--entry", "dram", warps)["warnings"]
+        self.assertRegex(warning, "--entry.* no effect")
+        [warning] = self.report("--loads-in-flight", 2, warps, stream)["warnings"]
+        self.assertRegex(warning, "--loads-in-flight has no effect")
+        self.assertEqual(self.report("--entry", "dram", warps, stream)["warnings"], [])
+
+    def test_an_access_at_pc_0_has_its_place(self):
+        name = self.write("k.traceg", trace(["0000" + LOAD[4:], STORE, EXIT]))
+        self.assertRegex(self.run_tool(name).stdout, r"pc 0000 +LDG")
+
     def test_odd_accesses(self):
         for line, expected in (
             ("00000000 1 R2 LDG.E 1 R4 4 1 0x0 0", {"l1.load_requests": 0, "sm.instructions": 2}),

@@ -155,6 +155,31 @@ static enum adamem_status run_input(struct simulation *simulation, size_t index)
     return status;
 }
 
+/* Left unsaid, an option that changed nothing would pass for an experiment that did not matter. */
+static void warn_of_idle_options(struct simulation *simulation)
+{
+    bool without_warps = false;
+    bool without_registers = false;
+    for (size_t i = 0; i < simulation->note_count; i++) {
+        const char *format = simulation->notes[i].format;
+        bool is_log = strcmp(format, "nvbit") == 0;
+        without_registers |= is_log;
+        without_warps |= !is_log && strcmp(format, "accel-sim") != 0 &&
+                         strcmp(format, "kernel") != 0 && strcmp(format, "native") != 0;
+    }
+    const struct adamem_input_options *reading = &simulation->options->reading;
+    if (!without_warps &&
+        (reading->entry || reading->access_bytes || reading->max_in_flight || reading->radix)) {
+        on_warning(simulation, "idle-stream-option",
+                   "--entry, --access-bytes, --in-flight and --radix have no effect here: they "
+                   "are for traces without warps");
+    }
+    if (!without_registers && reading->loads_in_flight) {
+        on_warning(simulation, "idle-log-option",
+                   "--loads-in-flight has no effect here: it is for NVBit logs");
+    }
+}
+
 static enum adamem_status run_all(struct simulation *simulation)
 {
     enum adamem_status status =
@@ -168,6 +193,9 @@ static enum adamem_status run_all(struct simulation *simulation)
     }
     for (size_t i = 0; status == ADAMEM_OK && i < simulation->inputs->count; i++) {
         status = run_input(simulation, i);
+    }
+    if (status == ADAMEM_OK) {
+        warn_of_idle_options(simulation);
     }
     if (status != ADAMEM_OK || simulation->total.launches) {
         return status;

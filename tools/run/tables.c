@@ -140,12 +140,23 @@ size_t arrays_grid(const struct summary *summary, const struct geometry *geometr
     return summary->arrays.count - count;
 }
 
-static char *site_place(const struct access_sum *sum)
+/* A format without PCs gives 0 for all. */
+static bool has_pcs(const struct table *sites)
+{
+    size_t i = 0;
+    while (i < sites->count && !((const struct access_sum *)sites->records[i])->pc) {
+        i++;
+    }
+    return i < sites->count;
+}
+
+static char *site_place(const struct access_sum *sum, bool with_pc)
 {
     if (sum->line) {
         return tool_format("line %" PRIu32, sum->line);
     }
-    return !sum->pc ? tool_format("%s", "") : tool_format("pc %04" PRIx64, sum->pc);
+    return sum->pc || (with_pc && *sum->text) ? tool_format("pc %04" PRIx64, sum->pc)
+                                              : tool_format("%s", "");
 }
 
 /* A statement can hold several accesses, so its array tells them apart. An opcode is enough. */
@@ -163,11 +174,12 @@ size_t sites_grid(const struct summary *summary, const struct geometry *geometry
 {
     grid_init(grid, "tltt" ACCESS_ALIGNMENT, "Kernel|Where|Source|Access|" ACCESS_HEADINGS);
     size_t count = 0;
+    bool with_pc = has_pcs(&summary->sites);
     void **rows = choose_rows(&summary->sites, most, &count, access_weight);
     for (size_t i = 0; i < count; i++) {
         const struct access_sum *sum = rows[i];
         grid_text(grid, summary->kernels.count > 1 ? sum->kernel : "");
-        grid_take(grid, site_place(sum));
+        grid_take(grid, site_place(sum, with_pc));
         grid_text(grid, with_source && sum->line && sum->array ? sum->text : "");
         grid_take(grid, site_access(sum));
         add_access_cells(grid, sum, geometry);
