@@ -10,7 +10,7 @@ foreach name : ['tool', 'course']
   test(
     name, python,
     args: files('test_@0@.py'.format(name)),
-    depends: adamem_hash,
+    depends: [adamem_hash, test_plugin],
     suite: 'hash',
     env: test_env,
     timeout: 300,

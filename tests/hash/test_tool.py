@@ -102,6 +102,12 @@ class Stride(unittest.TestCase):
         self.assertEqual(got["prime", 3968], (32, 1, 32, 1))
         self.assertEqual(got["masks", 4096], (4, 2, 16, 1))
 
+    def test_a_plugin_supplies_a_hash_but_not_a_policy(self):
+        plugin = "--plugin " + os.path.relpath(TOOL.parents[2] / "tests/run/test_plugin.so")
+        got = self.results(f"{plugin} --strides 128 --hash config --set l1.hash=last")
+        self.assertEqual(got["config", 128], (256, 1, 512, 1))
+        self.assertIn(b"built-in", run(f"stride {plugin} --set l1.policy=forgetful").stderr)
+
     def test_slices_sets_and_banks(self):
         got = self.results("--level slice --strides 512 --count 3600")
         self.assertEqual([got[name, 512][:2] for name in ["bits", "xor", "prime", "config"]],

@@ -2,6 +2,7 @@
 
 #include <adamem/config.h>
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,12 @@ int tool_config_add_set(struct tool_config *options, const char *assignment)
     return TOOL_DONE;
 }
 
+void tool_config_add_plugin(struct tool_config *options, const char *path)
+{
+    options->plugins = tool_grow(options->plugins, options->plugin_count, sizeof *options->plugins);
+    options->plugins[options->plugin_count++] = path;
+}
+
 enum adamem_status tool_config_assign(struct adamem_config *config, const char *assignment,
                                       struct adamem_error *error)
 {
@@ -26,8 +33,33 @@ enum adamem_status tool_config_assign(struct adamem_config *config, const char *
     return status;
 }
 
-int tool_config_override(const struct tool_config *options, struct adamem_config *config)
+/* A plugin stays loaded to the end, since configurations and GPUs point into it. */
+static int load_plugin(const char *path, struct adamem_config *config)
 {
+    /* Without a slash, dlopen() would search the system's folders and not the current one. */
+    char *file = tool_format("%s%s", strchr(path, '/') ? "" : "./", path);
+    void *plugin = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    free(file);
+    if (!plugin) {
+        return tool_fail("cannot load the plugin %s: %s", path, dlerror());
+    }
+    void *symbol = dlsym(plugin, "adamem_plugin_init");
+    if (!symbol) {
+        return tool_fail("%s is not a plugin: it does not export adamem_plugin_init", path);
+    }
+    enum adamem_status (*init)(struct adamem_config *, struct adamem_error *) = NULL;
+    memcpy(&init, &symbol, sizeof init);
+    struct adamem_error error = {.message = "adamem_plugin_init failed"};
+    return init(config, &error) == ADAMEM_OK ? TOOL_DONE : tool_fail("%s: %s", path, error.message);
+}
+
+static int customise(const struct tool_config *options, struct adamem_config *config)
+{
+    for (size_t i = 0; i < options->plugin_count; i++) {
+        if (load_plugin(options->plugins[i], config) != TOOL_DONE) {
+            return TOOL_FAILED;
+        }
+    }
     struct adamem_error error;
     for (size_t i = 0; i < options->set_count; i++) {
         if (tool_config_assign(config, options->sets[i], &error) != ADAMEM_OK) {
@@ -52,7 +84,7 @@ int tool_config_read(const struct tool_config *options, struct adamem_config **c
         *config = NULL;
         return tool_fail("%s", error.message);
     }
-    if (tool_config_override(options, *config) != TOOL_DONE) {
+    if (customise(options, *config) != TOOL_DONE) {
         discard(config);
         return TOOL_FAILED;
     }
@@ -81,5 +113,6 @@ int tool_config_load(const struct tool_config *options, struct adamem_config **c
 void tool_config_free(struct tool_config *options)
 {
     free(options->sets);
+    free(options->plugins);
     *options = (struct tool_config){0};
 }

@@ -6,5 +6,5 @@ tools_common_dep = declare_dependency(
     dependencies: jansson_dep,
   ),
   include_directories: include_directories('.'),
-  dependencies: [adamem_static_dep, jansson_dep, math_dep],
+  dependencies: [adamem_static_dep, jansson_dep, math_dep, cc.find_library('dl', required: false)],
 )

@@ -75,17 +75,21 @@ size_t tool_utf8_length(const char *text);
 /* Writes a user's text, with '?' for bad UTF-8 and for control characters other than newline. */
 void tool_print_text(FILE *stream, const char *text);
 
-/* ---- --config and --set ---- */
+/* ---- --config, --plugin and --set ---- */
 
 /* Zero it first. It points into argv; free it with tool_config_free(). */
 struct tool_config {
     const char *name; /* --config; NULL for the default preset */
     const char **sets;
     size_t set_count;
+    const char **plugins;
+    size_t plugin_count;
 };
 
 /* Takes the value of one --set. Returns TOOL_DONE, or TOOL_USAGE if it is not KEY=VALUE. */
 int tool_config_add_set(struct tool_config *options, const char *assignment);
+/* Plugins call the library through the tool, which must link all of it and export it. */
+void tool_config_add_plugin(struct tool_config *options, const char *path);
 /*
  * Loads, overrides and validates, printing warnings. Returns TOOL_DONE, or TOOL_FAILED after a
  * message, with `*config` NULL.
@@ -93,8 +97,6 @@ int tool_config_add_set(struct tool_config *options, const char *assignment);
 int tool_config_load(const struct tool_config *options, struct adamem_config **config);
 /* The same without validation, for a tool that has more to add first. */
 int tool_config_read(const struct tool_config *options, struct adamem_config **config);
-/* Applies every --set. Returns TOOL_DONE, or TOOL_FAILED after a message. */
-int tool_config_override(const struct tool_config *options, struct adamem_config *config);
 /* Applies one KEY=VALUE. */
 enum adamem_status tool_config_assign(struct adamem_config *config, const char *assignment,
                                       struct adamem_error *error);

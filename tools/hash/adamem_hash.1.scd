@@ -56,6 +56,10 @@ lowest index bit, such as 0x1080,0x2100 or b7^b12,b8^b13.
 *--set* _key_=_value_
 	Override a key. May be repeated. Not for *lab* and *serve*.
 
+*--plugin* _file_
+	Load hashes written in C, as *adamem_run*(1) does. May be repeated.
+	Not for *lab* and *serve*.
+
 *--json*
 	Print one JSON object, or for *where* one for each address. Not for *serve*.
 

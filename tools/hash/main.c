@@ -31,42 +31,37 @@ static const char usage[] =
     "\n"
     "  --config NAME|FILE     a preset (default rtx4090) or a YAML file\n"
     "  --set KEY=VALUE        override a key\n"
+    "  --plugin FILE          load hashes written in C, which keys then choose by name\n"
     "  --json                 print JSON\n"
     "  -h, --help, --version\n"
     "\n"
     "Addresses are decimal, or hex after 0x. MASKS is a list such as 0x1080,0x2100 or\n"
     "b7^b12,b8^b13. Exit status: 0 done, 1 bad input or configuration, 2 bad usage.\n";
 
-static const struct option options[] = {{"config", required_argument, NULL, 'c'},
-                                        {"set", required_argument, NULL, 's'},
-                                        {"json", no_argument, NULL, 'j'},
-                                        {"explain", no_argument, NULL, 'e'},
-                                        {"brief", no_argument, NULL, 'q'},
-                                        {"timing", no_argument, NULL, 't'},
-                                        {"level", required_argument, NULL, 'l'},
-                                        {"hash", required_argument, NULL, 'H'},
-                                        {"masks", required_argument, NULL, 'm'},
-                                        {"strides", required_argument, NULL, 'S'},
-                                        {"count", required_argument, NULL, 'n'},
-                                        {"base", required_argument, NULL, 'a'},
-                                        {"bits", required_argument, NULL, 'b'},
-                                        {"seed", required_argument, NULL, 'r'},
-                                        {"seed-file", required_argument, NULL, 'f'},
-                                        {"wild", required_argument, NULL, 'w'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {"version", no_argument, NULL, 'V'},
-                                        {NULL, 0, NULL, 0}};
+static const struct option options[] = {
+    {"config", required_argument, NULL, 'c'},  {"set", required_argument, NULL, 's'},
+    {"plugin", required_argument, NULL, 'p'},  {"json", no_argument, NULL, 'j'},
+    {"explain", no_argument, NULL, 'e'},       {"brief", no_argument, NULL, 'q'},
+    {"timing", no_argument, NULL, 't'},        {"level", required_argument, NULL, 'l'},
+    {"hash", required_argument, NULL, 'H'},    {"masks", required_argument, NULL, 'm'},
+    {"strides", required_argument, NULL, 'S'}, {"count", required_argument, NULL, 'n'},
+    {"base", required_argument, NULL, 'a'},    {"bits", required_argument, NULL, 'b'},
+    {"seed", required_argument, NULL, 'r'},    {"seed-file", required_argument, NULL, 'f'},
+    {"wild", required_argument, NULL, 'w'},    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},       {NULL, 0, NULL, 0}};
 
 static const struct command {
     const char *name;
     const char *options; /* by their letters in the table above */
     int least_arguments, most_arguments;
     int (*run)(const struct command_line *line, const struct adamem_config *config);
-} commands[] = {
-    {"where", "csjeq", 0, INT_MAX, command_where}, {"stride", "csjlHmSna", 0, 0, command_stride},
-    {"evict", "csjlt", 1, 1, command_evict},       {"check", "csj", 0, 2, command_check},
-    {"recover", "csjbrw", 0, 0, command_recover},  {"lab", "j", 1, INT_MAX, command_lab},
-    {"serve", "rf", 1, 1, command_serve}};
+} commands[] = {{"where", "cspjeq", 0, INT_MAX, command_where},
+                {"stride", "cspjlHmSna", 0, 0, command_stride},
+                {"evict", "cspjlt", 1, 1, command_evict},
+                {"check", "cspj", 0, 2, command_check},
+                {"recover", "cspjbrw", 0, 0, command_recover},
+                {"lab", "j", 1, INT_MAX, command_lab},
+                {"serve", "rf", 1, 1, command_serve}};
 
 static int take_option(struct command_line *line, int letter)
 {
@@ -77,6 +72,9 @@ static int take_option(struct command_line *line, int letter)
     const char *text = strchr(text_letters, letter);
     if (text) {
         *texts[text - text_letters] = optarg;
+    }
+    if (letter == 'p') {
+        tool_config_add_plugin(&line->config, optarg);
     }
     line->json |= letter == 'j';
     line->explain |= letter == 'e';

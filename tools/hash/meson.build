@@ -34,5 +34,8 @@ adamem_hash = executable(
     'where.c',
   ),
   dependencies: hash_core_dep,
+  # For plugins, which call the library through the tool.
+  link_whole: libadamem.get_static_lib(),
+  export_dynamic: true,
   install: true,
 )

@@ -6,41 +6,8 @@
 
 #include <adamem/config.h>
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-/* A plugin stays loaded to the end, since configurations and GPUs point into it. */
-static int load_plugin(const char *path, struct adamem_config *config)
-{
-    /* Without a slash, dlopen() would search the system's folders and not the current one. */
-    char *file = tool_format("%s%s", strchr(path, '/') ? "" : "./", path);
-    void *plugin = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    free(file);
-    if (!plugin) {
-        return tool_fail("cannot load the plugin %s: %s", path, dlerror());
-    }
-    void *symbol = dlsym(plugin, "adamem_plugin_init");
-    if (!symbol) {
-        return tool_fail("%s is not a plugin: it does not export adamem_plugin_init", path);
-    }
-    enum adamem_status (*init)(struct adamem_config *, struct adamem_error *) = NULL;
-    memcpy(&init, &symbol, sizeof init);
-    struct adamem_error error = {.message = "adamem_plugin_init failed"};
-    return init(config, &error) == ADAMEM_OK ? TOOL_DONE : tool_fail("%s: %s", path, error.message);
-}
-
-/* Not yet validated: a sweep has more to override. */
-static int read_config(const struct options *options, struct adamem_config **config)
-{
-    const struct tool_config named = {.name = options->config.name};
-    int status = tool_config_read(&named, config);
-    for (size_t i = 0; status == TOOL_DONE && i < options->plugins.count; i++) {
-        status = load_plugin(options->plugins.items[i], *config);
-    }
-    return status == TOOL_DONE ? tool_config_override(&options->config, *config) : status;
-}
 
 static int print_config(const struct adamem_config *config, FILE *stream)
 {
@@ -158,7 +125,8 @@ static int act(const struct options *options)
         return tool_version();
     }
     struct adamem_config *config = NULL;
-    int status = read_config(options, &config);
+    /* Not yet validated: a sweep has more to override. */
+    int status = tool_config_read(&options->config, &config);
     if (status == TOOL_DONE && options->action != ACTION_RUN) {
         status = print_listing(options, config);
     } else if (status == TOOL_DONE) {

@@ -7,7 +7,7 @@ adamem_run = executable(
     'sweep.c', 'sweep_journal.c', 'sweep_plan.c', 'sweep_point.c', 'table.c', 'tables.c',
     'warnings.c',
   ),
-  dependencies: [tools_common_dep, cc.find_library('dl', required: false)],
+  dependencies: tools_common_dep,
   # Plugins call the library through the tool, so all of it is linked in and exported.
   link_whole: libadamem.get_static_lib(),
   export_dynamic: true,

@@ -275,7 +275,7 @@ static int take(int option, const char *text, struct options *options)
         options->config.name = text;
         break;
     case OPT_PLUGIN:
-        words_add(&options->plugins, text);
+        tool_config_add_plugin(&options->config, text);
         break;
     case OPT_KERNELS:
         options->reading.kernels = text;
@@ -393,7 +393,6 @@ void options_free(struct options *options)
     }
     free(options->arrays);
     free(options->inputs.items);
-    free(options->plugins.items);
     free(options->parameters.items);
     free(options->sweeps.items);
     tool_config_free(&options->config);

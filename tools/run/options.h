@@ -32,7 +32,6 @@ struct words {
 struct options {
     enum action action;
     struct words inputs;
-    struct words plugins;
     struct words parameters;
     struct tool_config config;
     struct adamem_input_options reading; /* without parameters and callbacks */

@@ -294,8 +294,8 @@ uint64_t plan_fingerprint(const struct sweep_plan *plan)
     for (size_t i = 0; i < options->parameters.count; i++) {
         hash = mix_text(hash, options->parameters.items[i]);
     }
-    for (size_t i = 0; i < options->plugins.count; i++) {
-        hash = mix_file(hash, options->plugins.items[i]);
+    for (size_t i = 0; i < options->config.plugin_count; i++) {
+        hash = mix_file(hash, options->config.plugins[i]);
     }
     for (size_t i = 0; i < plan->inputs.count; i++) {
         hash = mix_input(hash, &plan->inputs.items[i]);

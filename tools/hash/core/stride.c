@@ -134,6 +134,10 @@ static enum adamem_status walk_level(const struct adamem_config *config,
         .line_bytes = config_count(config, "memory.line_bytes"),
         .sector_bytes = config_count(config, "memory.sector_bytes"),
         .policy = adamem_policy_find(adamem_config_get(config, in_l1 ? "l1.policy" : "l2.policy"))};
+    if (!desc.policy) {
+        return text_fail(error, ADAMEM_INVALID,
+                         "a walk of strides takes only the built-in replacement policies");
+    }
     const struct adamem_hash_desc index = {.size = sizeof index,
                                            .kind = ADAMEM_HASH_CUSTOM,
                                            .count = desc.sets,
