@@ -84,14 +84,21 @@ static size_t distance_to(const char *typed, const struct adm_key *key)
     return shortened ? 1 : edit_distance(typed, name);
 }
 
-static const struct adm_key *nearest_key(const char *typed)
+static const char *nearest_key(const char *typed)
 {
-    const struct adm_key *nearest = NULL;
+    static const char *const file_keys[] = {"extend", "version"};
+    for (size_t i = 0; i < ADM_COUNT(file_keys); i++) {
+        size_t distance = edit_distance(typed, file_keys[i]);
+        if (distance <= 2 && strcmp(typed, file_keys[i]) != 0) {
+            return file_keys[i];
+        }
+    }
+    const char *nearest = NULL;
     size_t least = strlen(typed) < 12 ? 3 : 4;
     for (size_t i = 0; i < adm_key_count; i++) {
         size_t distance = distance_to(typed, &adm_keys[i]);
         if (distance < least) {
-            nearest = &adm_keys[i];
+            nearest = adm_keys[i].info.name;
             least = distance;
         }
     }
@@ -126,9 +133,9 @@ enum adamem_status adm_key_unknown(const char *name, struct adamem_error *error)
     struct adm_text text = adm_text_over(message, sizeof message);
     adm_text_add(&text, "unknown key ");
     adm_text_add_quoted(&text, name);
-    const struct adm_key *nearest = nearest_key(name);
+    const char *nearest = nearest_key(name);
     if (nearest != NULL) {
-        adm_text_add(&text, "; did you mean '%s'?", nearest->info.name);
+        adm_text_add(&text, "; did you mean '%s'?", nearest);
     } else {
         adm_text_add(&text, "; ");
         add_alternatives(name, &text);

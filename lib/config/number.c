@@ -117,3 +117,25 @@ bool adm_scan_real(const char **cursor, double *value)
     }
     return true;
 }
+
+bool adm_scan_mask(const char **cursor, uint64_t *value)
+{
+    if (**cursor != 'b') {
+        return adm_scan_whole(cursor, value);
+    }
+    *value = 0;
+    for (const char *at = *cursor; *at == 'b'; at += 1 + strspn(at + 1, " ")) {
+        uint64_t bit = 0;
+        at++;
+        if (!adm_scan_whole(&at, &bit) || bit >= 64) {
+            return false;
+        }
+        *value ^= UINT64_C(1) << bit;
+        *cursor = at;
+        at += strspn(at, " ");
+        if (*at != '^') {
+            return true;
+        }
+    }
+    return false;
+}

@@ -11,5 +11,7 @@
 bool adm_scan_whole(const char **cursor, uint64_t *value);
 /* Decimal, with an optional fraction and exponent. */
 bool adm_scan_real(const char **cursor, double *value);
+/* A whole number, or the bits to XOR as in b7^b12. */
+bool adm_scan_mask(const char **cursor, uint64_t *value);
 
 #endif

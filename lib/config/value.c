@@ -14,6 +14,7 @@
 struct list_reader {
     const char *at;
     bool pairs;
+    bool masks;
     bool broken;
     unsigned depth;
     size_t count;
@@ -42,8 +43,8 @@ static bool next_item(struct list_reader *reader, uint64_t *item)
     for (; !reader->broken && *reader->at != '\0'; reader->at++) {
         if (strchr(separators, *reader->at) == NULL) {
             reader->count++;
-            reader->broken =
-                !adm_scan_whole(&reader->at, item) || strchr(separators, *reader->at) == NULL;
+            bool scanned = (reader->masks ? adm_scan_mask : adm_scan_whole)(&reader->at, item);
+            reader->broken = !scanned || strchr(separators, *reader->at) == NULL;
             return !reader->broken;
         }
         reader->broken = !take_punctuation(reader, *reader->at);
@@ -67,7 +68,8 @@ static void spell_item(const struct adm_key *key, uint64_t item, size_t index,
 
 static bool spell_list(const struct adm_key *key, const char *given, struct adm_text *text)
 {
-    struct list_reader reader = {.at = given, .pairs = key->type == ADM_KEY_PAIRS};
+    struct list_reader reader = {
+        .at = given, .pairs = key->type == ADM_KEY_PAIRS, .masks = key->type == ADM_KEY_MASKS};
     uint64_t most = (uint64_t)key->most;
     uint64_t previous = 0;
     uint64_t item = 0;
@@ -272,7 +274,7 @@ void adm_value_describe(const struct adm_key *key, struct adm_text *text)
     case ADM_KEY_TABLE:
     case ADM_KEY_MASKS:
         adm_text_add(text, "a list of up to %" PRIu64 " %s", (uint64_t)key->most,
-                     key->type == ADM_KEY_MASKS ? "masks" : "whole numbers");
+                     key->type == ADM_KEY_MASKS ? "masks like 0x1080 or b7^b12" : "whole numbers");
         break;
     case ADM_KEY_PAIRS:
         adm_text_add(text, "a list of up to %" PRIu64 " pairs [virtual, physical]",

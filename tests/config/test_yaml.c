@@ -141,6 +141,7 @@ static const struct {
     {"l1.ways: 8\n\x01\x02", "c.yaml:2: not UTF-8 or UTF-16 text"},
     {"", "c.yaml:1: the file holds no keys"},
     {"\nversion: 2\nnew: 1\n", "c.yaml:2: version: this library reads only version 1"},
+    {"extends: l40\n", "did you mean 'extend'?"},
     {"extend: [l40]\n", "c.yaml:1: extend: give one preset or file"},
     {"\nextend: l41\n",
      "c.yaml:2: extend: l41: No such file or directory; give a YAML file or one"},
