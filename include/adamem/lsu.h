@@ -8,7 +8,8 @@
  * last line is. Local memory is interleaved by word, so one word of a full warp is one line.
  *
  * Measured: the shared latency, the store interval and the fences' costs; on Ampere, the rates and
- * the queues. Assumed: the layout of local memory, and the limit on lines in flight.
+ * the queues. Assumed: the layout of local memory, the limit on lines in flight, and that a global
+ * load conflicts in L1's data banks as a shared one would.
  */
 #ifndef ADAMEM_LSU_H
 #define ADAMEM_LSU_H

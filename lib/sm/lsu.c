@@ -195,6 +195,19 @@ static void count_lines(struct adamem_lsu *lsu, const struct adamem_access *acce
     }
 }
 
+/* L1 and shared memory are one array, so a load of several lines can conflict in its banks. */
+static uint64_t data_cycles(const struct adamem_lsu *lsu, const struct adamem_access *access)
+{
+    uint32_t bytes = lane_bytes(access);
+    uint32_t width = lsu->desc.bytes_per_cycle;
+    uint64_t cycles = bytes > width ? adm_divide_up(bytes, width) : 1;
+    if (lsu->line_count > 1 && access->op == ADAMEM_OP_LOAD &&
+        access->space == ADAMEM_SPACE_GLOBAL) {
+        cycles = adm_max(cycles, adamem_shared_memory_wavefronts(lsu->desc.shared, access, NULL));
+    }
+    return cycles;
+}
+
 static void start_access(struct adamem_lsu *lsu, const struct adamem_access *access,
                          const struct adm_lsu_order *order, uint64_t start)
 {
@@ -211,9 +224,7 @@ static void start_access(struct adamem_lsu *lsu, const struct adamem_access *acc
     lsu->wavefronts = lsu->line_count > 1
                           ? adamem_coalescer_wavefronts(coalescer, lsu->lines, lsu->line_count)
                           : 1;
-    uint32_t bytes = lane_bytes(access);
-    uint32_t width = lsu->desc.bytes_per_cycle;
-    occupy(lsu, start, adm_max(lsu->wavefronts, bytes > width ? adm_divide_up(bytes, width) : 1));
+    occupy(lsu, start, adm_max(lsu->wavefronts, data_cycles(lsu, access)));
     count_lines(lsu, access, order->site);
 
     lsu->start = start;

@@ -207,6 +207,18 @@ START_TEST(wide_accesses_move_at_the_data_paths_width)
 }
 END_TEST
 
+START_TEST(a_load_down_a_column_conflicts_in_the_data_banks)
+{
+    /* What a second load adds is how long the first one held the unit. */
+    struct adamem_access column = warp(ADAMEM_OP_LOAD, 4, 128);
+    struct adamem_access padded = warp(ADAMEM_OP_LOAD, 4, 132);
+    uint64_t one_ns = time_ns(column, 1);
+    ck_assert_uint_eq(time_ns(column, 2) - one_ns, ADAMEM_LANES);
+    one_ns = time_ns(padded, 1);
+    ck_assert_uint_lt(time_ns(padded, 2) - one_ns, ADAMEM_LANES / 2);
+}
+END_TEST
+
 START_TEST(a_shared_load_stays_in_the_sm)
 {
     ck_assert_uint_eq(time_ns(shared_load(4), 1), SHARED_NS);
@@ -255,6 +267,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, accesses_keep_the_units_interval);
     tcase_add_test(tests, a_queue_keeps_its_intervals_after_loads_and_stores);
     tcase_add_test(tests, wide_accesses_move_at_the_data_paths_width);
+    tcase_add_test(tests, a_load_down_a_column_conflicts_in_the_data_banks);
     tcase_add_test(tests, a_shared_load_stays_in_the_sm);
     tcase_add_test(tests, each_bank_conflict_costs_a_cycle);
     tcase_add_loop_test(tests, a_fence_costs_what_its_scope_does_and_drops_l1_beyond_the_block, 0,
