@@ -6,7 +6,7 @@
  * stalls only when write-backs cannot leave. An atomic or reduction waits for its sectors.
  *
  * Measured: the geometry, the request rate, replacement and cleaning.
- * Inferred: the ports' widths. Fitted: what a store costs beyond its data.
+ * Inferred: the ports' widths.
  * Assumed: the limit on misses in flight, and the rate of atomics.
  */
 #ifndef ADAMEM_L2_H

@@ -106,7 +106,8 @@ struct adamem_work {
     enum adamem_work_kind kind;
     const char *name;
 
-    /* A kernel. What exceeds an SM runs one block at a time, with a warning. */
+    /* A kernel. A block with more registers or shared memory than an SM runs alone, with a warning.
+     */
     uint32_t grid[3]; /* for reports: the kernel ends when `open_block` says so */
     uint32_t block[3];
     uint32_t registers;         /* a thread's; 0 if unknown */
@@ -129,8 +130,9 @@ struct adamem_page_table;
 
 struct adamem_block {
     uint32_t size;
-    uint32_t index[3]; /* set by the source, for observers */
-    void *handle;      /* set by the source; comes back in `next_batch` and `close_block` */
+    uint32_t
+        index[3]; /* in the grid; set by the source for its callers. The model does not need it */
+    void *handle; /* set by the source; comes back in `next_batch` and `close_block` */
     /*
      * Set by the caller; may be NULL. So that frames follow the input's order and not simulated
      * time, `open_block` passes the block's global addresses that no range covers to
@@ -153,7 +155,10 @@ struct adamem_source {
     enum adamem_status (*next_batch)(void *context, void *block, uint32_t warp,
                                      struct adamem_batch *batch, struct adamem_error *error);
     void (*close_block)(void *context, void *block);
-    /* `earliest_cycle` counts the entry's clock from the stream's start; 0 sends at once. */
+    /*
+     * `earliest_cycle` counts the entry's clock from the stream's start; 0 sends at once. An
+     * access's `lanes` must stay valid until the next call.
+     */
     enum adamem_status (*next_access)(void *context, struct adamem_access *access,
                                       uint64_t *earliest_cycle, struct adamem_error *error);
     /*
@@ -172,11 +177,11 @@ struct adamem_site {
     const char *array; /* the range that holds the first active lane's address, or NULL */
     enum adamem_op op;
     enum adamem_space space;
-    uint64_t requests;         /* warp instructions with an active lane */
-    uint64_t bytes;            /* the distinct bytes that each touched, summed */
-    uint64_t sectors;          /* not for shared memory */
-    uint64_t wavefronts;       /* of the tag stage, or of shared memory */
-    uint64_t ideal_wavefronts; /* without bank conflicts */
+    uint64_t requests;   /* warp instructions with an active lane */
+    uint64_t bytes;      /* the distinct bytes of each, summed; in shared memory, every lane's */
+    uint64_t sectors;    /* not for shared memory */
+    uint64_t wavefronts; /* of the tag stage, or of shared memory */
+    uint64_t ideal_wavefronts; /* without shared memory's bank conflicts */
     uint64_t l2_sectors;       /* that went on to L2 */
     uint64_t dram_sectors;     /* that L2 then had to read */
     uint64_t latency_ps;       /* from issue to answer, summed */

@@ -79,7 +79,8 @@ static void record(const struct slot *slot, uint64_t cycle)
     struct adamem_site *site = slot->site;
     uint32_t sectors = adm_sector_count(request->sectors);
     site->requests++;
-    site->bytes += adm_popcount(request->bytes[0]) + adm_popcount(request->bytes[1]);
+    site->bytes +=
+        slot->access.sectors != 0 ? sectors * slot->door->client->sector_bytes : slot->access.bytes;
     site->sectors += sectors;
     site->l2_sectors += slot->access.entry == ADAMEM_ENTRY_CROSSBAR ? sectors : 0;
     site->dram_sectors += adm_sector_count(request->dram_sectors);
