@@ -116,10 +116,21 @@ static char separator_of(const char *line)
     return found;
 }
 
+/* A lone "hex" or "dec" heads a column of addresses, though the latter is also a number. */
+static bool names_a_radix(const struct adm_row *row)
+{
+    char name[NAME_BYTES];
+    if (row->count != 1) {
+        return false;
+    }
+    words_of(row->fields[0], name);
+    return strstr(" hex | hexadecimal | dec | decimal ", name) != NULL && name[1] != '\0';
+}
+
 static bool names_an_address(const struct adm_row *row)
 {
     char name[NAME_BYTES];
-    bool found = false;
+    bool found = names_a_radix(row);
     for (uint32_t i = 0; i < row->count; i++) {
         words_of(row->fields[i], name);
         found |= role_of(name) == ROLE_ADDRESS;
@@ -218,6 +229,18 @@ static void try_header(struct adm_list_layout *layout, struct cursor cursor, uin
     }
 }
 
+static bool has_only_letters(const struct adm_row *row)
+{
+    for (uint32_t i = 0; i < row->count; i++) {
+        for (size_t at = 0; at < row->fields[i].length; at++) {
+            if ((uint8_t)((row->fields[i].text[at] | 0x20) - 'a') >= 26) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /* Whether a row was meant as data, readable or not: such a row must not pass for a title. */
 static bool resembles_data(const struct adm_row *row)
 {
@@ -230,7 +253,7 @@ static bool resembles_data(const struct adm_row *row)
     for (uint32_t i = 0; i < row->count && row->count <= 3; i++) {
         found |= adm_has_0x(row->fields[i].text) || adm_read_op(row->fields[i], &record);
     }
-    return found;
+    return found && !has_only_letters(row); /* "Load test" */
 }
 
 static bool is_data(const char *line)
@@ -240,29 +263,53 @@ static bool is_data(const char *line)
     return adm_parse_address_row(&parser, line, &record) != NULL;
 }
 
+/* Under "id,value", nothing says that "1,1024" is an address and its size. */
+static void check_title(struct adm_list_layout *layout, struct cursor title, struct cursor rows)
+{
+    struct adm_row names;
+    struct adm_row first;
+    struct adm_record record = {0};
+    char separator = separator_of(title.at);
+    split(&title, separator, &names);
+    if (separator == ' ' || !find_row(&rows, separator, &first) || first.count != names.count) {
+        return;
+    }
+    (void)adm_parse_address_row(&(struct adm_record_parser){.radix = 16}, rows.at, &record);
+    bool names_a_size = false;
+    for (uint32_t i = 0; i < names.count; i++) {
+        char name[NAME_BYTES];
+        words_of(names.fields[i], name);
+        names_a_size |= role_of(name) == ROLE_SIZE;
+    }
+    if (record.bytes != 0 && !names_a_size && has_only_letters(&names)) {
+        refuse(layout, title.line, names.fields[0],
+               "starts a header that does not say which column holds what; name one 'address', and "
+               "any sizes 'size'");
+    }
+}
+
 /* The last header before the first row of data wins. Without one, leading text is a title. */
 static void find_rows(struct adm_list_layout *layout, struct cursor cursor, uint32_t radix)
 {
     struct adm_row row;
     struct cursor start = cursor;
-    uint32_t titles = 0;
+    struct cursor title = {0};
     bool in_title = true;
     for (uint32_t tried = 0; tried < MAX_TITLE_ROWS && find_row(&cursor, 0, &row); tried++) {
-        if (is_data(cursor.at)) {
+        if (is_data(cursor.at) && !names_a_radix(&row)) {
             break;
         }
         try_header(layout, cursor, radix);
         in_title = in_title && !resembles_data(&row);
+        title = in_title ? cursor : title;
         advance(&cursor);
-        if (in_title) {
-            start = cursor;
-            titles++;
-        }
+        start = in_title ? cursor : start;
     }
     if (layout->rows == NULL) {
         layout->rows = start.at;
         layout->lines_above_rows = start.line - 1;
-        if (titles > 0) {
+        if (title.at != NULL) {
+            check_title(layout, title, start);
             note(layout, " The text up to line %" PRIu64 " is a title.", start.line - 1);
         }
     }
