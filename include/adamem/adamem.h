@@ -196,8 +196,9 @@ ADAMEM_API void adamem_gpu_destroy(struct adamem_gpu *gpu);
 /*
  * Sends an access, which takes effect at the entry's next clock edge. Each accepted access gets
  * exactly one response: a store when L2 has accepted it (at the controllers, when it is written),
- * a fence when all that its SM sent before at that entry has been answered. ADAMEM_BUSY and
- * ADAMEM_INVALID change nothing. Nothing calls back from inside a send.
+ * a fence when all that its SM sent before at that entry has been answered. What must follow a
+ * fence has to wait for its response. ADAMEM_BUSY and ADAMEM_INVALID change nothing. Nothing calls
+ * back from inside a send.
  */
 ADAMEM_API enum adamem_status adamem_gpu_send(struct adamem_gpu *gpu,
                                               const struct adamem_access *access,

@@ -4,7 +4,7 @@
  *   a queue for each sub-partition -> one access at a time -> coalescer -> `below`, line by line
  *                                                          -> shared memory's banks
  *
- * An SM (<adamem/sm.h>) or a client (<adamem/client.h>) feeds it. An access is answered when its
+ * One SM (<adamem/sm.h>) or one client (<adamem/client.h>) feeds it. An access is answered when its
  * last line is. Local memory is interleaved by word, so one word of a full warp is one line.
  *
  * Measured: the shared latency, the store interval and the fences' costs; on Ampere, the rates and

@@ -398,6 +398,12 @@ enum adamem_status adamem_client_create(const struct adamem_client_desc *given,
     ADM_TRY(adm_clock_domain(clock, desc.clock_mhz, &door.domain, error));
     ADM_TRY(adm_client_create(clock, 1, desc.entries, 1, desc.line_bytes, desc.sector_bytes, client,
                               error));
+    if (desc.lsu != NULL && !adm_lsu_claim(desc.lsu)) {
+        adamem_client_destroy(*client);
+        *client = NULL;
+        return adm_fail(error, ADAMEM_INVALID,
+                        "client: its load/store unit already has an SM or a client");
+    }
     adm_client_open(*client, 0, &door);
     return ADAMEM_OK;
 }

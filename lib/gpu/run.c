@@ -84,9 +84,7 @@ static enum adamem_status run_kernel(struct adm_run *run)
     while (*running && launch->status == ADAMEM_OK) {
         ADM_TRY(adm_run_step(run, ADAMEM_NEVER));
     }
-    if (result->carveout_bytes != 0) {
-        carve(machine, 0);
-    }
+    carve(machine, 0);
     run->source_failed = launch->status != ADAMEM_OK;
     return adamem_dispatcher_status(machine->dispatcher, &run->error);
 }

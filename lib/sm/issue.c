@@ -13,9 +13,23 @@ enum { FIRST_COUNTER = ADM_SM_INSTRUCTIONS, RUN_AHEAD_CYCLES = 16 };
 /* The scoreboard entry of a register that a load has yet to write. */
 #define PENDING UINT64_MAX
 
-/* What an access's token says, besides the warp's slot in its low half. */
-enum { TOKEN_DESTINATION = 32, TOKEN_COUNT = 40, TOKEN_GROUP = 48, TOKEN_KIND = 56 };
+/* What an access's token says, besides the warp's slot in its low half. A store's names its block.
+ */
+enum {
+    TOKEN_BLOCK = 32,
+    TOKEN_DESTINATION = 32,
+    TOKEN_COUNT = 40,
+    TOKEN_GROUP = 48,
+    TOKEN_KIND = 56
+};
 enum token_kind { TOKEN_LOAD, TOKEN_STORE, TOKEN_COPY };
+
+static inline uint64_t store_token(const struct adamem_sm *sm, const struct adm_warp *warp)
+{
+    uint64_t block = sm->blocks[warp->block].serial & adm_low_bits(TOKEN_KIND - TOKEN_BLOCK);
+    return (uint64_t)TOKEN_STORE << TOKEN_KIND | block << TOKEN_BLOCK |
+           (uint64_t)(warp - sm->warps);
+}
 
 static inline uint64_t *board_of(const struct adamem_sm *sm, const struct adm_warp *warp)
 {
@@ -226,8 +240,11 @@ static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycl
     struct adm_warp *warp = &sm->warps[(uint32_t)token];
     enum token_kind kind = (enum token_kind)(token >> TOKEN_KIND);
     if (kind == TOKEN_STORE) {
-        warp->stores--;
-        warp->acknowledged = adm_max(warp->acknowledged, cycle);
+        /* The warp that sent it may have left its slot to another. */
+        if (token == store_token(sm, warp)) {
+            warp->stores--;
+            warp->acknowledged = adm_max(warp->acknowledged, cycle);
+        }
         adm_launch_end_one(sm->launch, cycle);
     } else {
         uint64_t reason = level == ADAMEM_LEVEL_SHARED ? ADM_REASON_SHORT : ADM_REASON_LONG;
@@ -290,7 +307,7 @@ static void submit(struct adamem_sm *sm, struct adm_warp *warp,
         order.site = adm_profile_site(sm->feeder.profile, operation, adm_first_address(&access));
     }
     if (access.op == ADAMEM_OP_STORE || access.op == ADAMEM_OP_REDUCTION) {
-        order.token |= (uint64_t)TOKEN_STORE << TOKEN_KIND;
+        order.token = store_token(sm, warp);
         struct adm_block *block = &sm->blocks[warp->block];
         block->ended = adm_max(block->ended, cycle + sm->desc.store_exit_cycles);
         warp->stores++;

@@ -37,6 +37,7 @@ struct adamem_lsu {
     uint64_t free; /* the first cycle in which it takes another access */
     uint64_t serial;
     uint32_t queued;
+    bool claimed;
     bool blocked; /* a line waits at the door below */
     /* The access whose lines are being sent, while `lines_sent` is below `line_count`. */
     struct adamem_line *lines;
@@ -290,6 +291,13 @@ static void on_wake(void *context)
     struct adamem_lsu *lsu = context;
     lsu->blocked = false;
     run(lsu);
+}
+
+bool adm_lsu_claim(struct adamem_lsu *lsu)
+{
+    bool first = !lsu->claimed;
+    lsu->claimed = true;
+    return first;
 }
 
 bool adm_lsu_has_room(struct adamem_lsu *lsu, uint32_t queue, struct adm_lsu_feeder *feeder)

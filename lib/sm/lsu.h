@@ -29,6 +29,8 @@ struct adm_lsu_order {
     bool register_address;
 };
 
+/* For a part that is made to feed the unit: false if another was made before. */
+bool adm_lsu_claim(struct adamem_lsu *lsu);
 bool adm_lsu_has_room(struct adamem_lsu *lsu, uint32_t queue, struct adm_lsu_feeder *feeder);
 /*
  * Queues a valid access other than a fence, for which there is room, no earlier than `cycle`.

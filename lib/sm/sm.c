@@ -107,9 +107,8 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_
     uint32_t sub = slot * count % sm->desc.sub_partitions;
     uint32_t place = slot * count / sm->desc.sub_partitions;
     for (uint32_t i = 0; i < count; i++) {
-        /* Stores of the slot's last warp may still be in flight. */
-        warps[i] = (struct adm_warp){.stores = warps[i].stores,
-                                     .block = (uint16_t)slot,
+
+        warps[i] = (struct adm_warp){.block = (uint16_t)slot,
                                      .number = (uint16_t)i,
                                      .sub = (uint8_t)sub,
                                      .place = (uint8_t)place};
@@ -223,6 +222,11 @@ enum adamem_status adamem_sm_create(const struct adamem_sm_desc *given, struct a
         adm_arena_take(arena, sm->slot_count * (UINT8_MAX + 1), sizeof *sm->scoreboard);
     sm->groups = adm_arena_take(arena, sm->slot_count, sizeof *sm->groups);
     ADM_TRY(adm_clock_hold(clock, error));
+    if (!adm_lsu_claim(desc.lsu)) {
+        adm_clock_release(clock);
+        return adm_fail(error, ADAMEM_INVALID,
+                        "sm: its load/store unit already has an SM or a client");
+    }
     adm_issue_init(sm);
     *made = sm;
     return ADAMEM_OK;

@@ -219,6 +219,15 @@ START_TEST(a_load_down_a_column_conflicts_in_the_data_banks)
 }
 END_TEST
 
+START_TEST(a_second_client_is_refused)
+{
+    struct adamem_client *second = NULL;
+    send(warp(ADAMEM_OP_LOAD, 4, 4));
+    ck_assert_int_eq(mock_client(NULL, lsu, TEST_MHZ, 64, &second), ADAMEM_INVALID);
+    ck_assert_ptr_null(second);
+}
+END_TEST
+
 START_TEST(a_shared_load_stays_in_the_sm)
 {
     ck_assert_uint_eq(time_ns(shared_load(4), 1), SHARED_NS);
@@ -267,6 +276,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, accesses_keep_the_units_interval);
     tcase_add_test(tests, a_queue_keeps_its_intervals_after_loads_and_stores);
     tcase_add_test(tests, wide_accesses_move_at_the_data_paths_width);
+    tcase_add_test(tests, a_second_client_is_refused);
     tcase_add_test(tests, a_load_down_a_column_conflicts_in_the_data_banks);
     tcase_add_test(tests, a_shared_load_stays_in_the_sm);
     tcase_add_test(tests, each_bank_conflict_costs_a_cycle);
