@@ -122,8 +122,8 @@ def draw_curve(axes: Any, probe: Json) -> None:
     axes.plot(x, [r["measured"] for r in readings], "o", color=MEASURED, markersize=4,
               markerfacecolor="none", label=f"measured ({readings[0]['source']})")
     axes.plot(x, [r["model"] for r in readings], ".-", color=MODEL, markersize=3, label="model")
-    axes.set_xscale("log", base=2)
     sizes = probe["x_meaning"].endswith(", KiB")
+    axes.set_xscale("log", base=8 if sizes else 4)
     axes.xaxis.set_major_formatter(FuncFormatter(size_label) if sizes else "{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set(title=probe["name"], xlabel=probe["x_meaning"].removesuffix(", KiB"),
