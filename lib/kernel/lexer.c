@@ -37,6 +37,22 @@ static const char *find(const char *at, const char *end, const char *text)
     return at;
 }
 
+/* A '#' starts a comment, except where dropping the line would change what pasted CUDA means. */
+static bool is_directive(const char *at, const char *end)
+{
+    static const char *const directives[] = {pragma,   "#define", "#undef", "#include", "#if",
+                                             "#ifdef", "#ifndef", "#elif",  "#else",    "#endif"};
+    for (size_t i = 0; i < ADM_COUNT(directives); i++) {
+        if (starts_with(at, end, directives[i])) {
+            const char *after = at + strlen(directives[i]);
+            if (after == end || !is_word_part(*after)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 const char *adm_skip_blanks(const char *at, const char *end)
 {
     while (at != end && *at) {
@@ -44,7 +60,7 @@ const char *adm_skip_blanks(const char *at, const char *end)
             at++;
         } else if (starts_with(at, end, "\xc2\xa0")) {
             at += 2; /* the no-break space, which comes with code pasted from a web page */
-        } else if (starts_with(at, end, "//") || (*at == '#' && !starts_with(at, end, pragma))) {
+        } else if (starts_with(at, end, "//") || (*at == '#' && !is_directive(at, end))) {
             at = find(at, end, "\n");
         } else if (starts_with(at, end, "/*")) {
             const char *close = find(at + 2, end, "*/");
@@ -157,6 +173,11 @@ static const char *scan_sign(struct adm_lexer *lexer)
         if (*at == *long_signs[i] && starts_with(at, NULL, long_signs[i])) {
             return at + strlen(long_signs[i]);
         }
+    }
+    if (*at == '#') {
+        adm_mistake(lexer->compiler, lexer->place,
+                    "there is no preprocessor; write 'const N = 32' or 'param N = 32', and a plain "
+                    "if");
     }
     if (strchr("+-*/%&|^~!<>=?:;,.()[]{}", *at)) {
         return at + 1;

@@ -137,6 +137,11 @@ struct adm_value adm_convert(struct adm_lowering *lowering, struct adm_value val
                              struct adm_type type)
 {
     enum adm_type_kind from = value.type.kind;
+    if (type.kind == ADM_TYPE_BOOL && from != ADM_TYPE_BOOL) {
+        struct adm_value zero = adm_integer(adm_constant(0));
+        return (struct adm_value){
+            adm_lower_binary(lowering, ADM_ACTION_NOT_EQUAL, value, zero).term, type};
+    }
     bool is_plain = from == type.kind || (type.kind == ADM_TYPE_INTEGER && !is_real(value.type));
     if (!is_plain && value.term.node && value.term.node->carrier) {
         enum adamem_unit unit = type.kind == ADM_TYPE_POINTER ? ADAMEM_UNIT_FMA : ADAMEM_UNIT_MUFU;
@@ -239,6 +244,9 @@ static struct adm_value lower_name(struct adm_lowering *lowering, const struct a
     enum builtin builtin = builtin_of(lowering, syntax);
     if (builtin == LANE_ID || builtin == WARP_ID) {
         return adm_integer(adm_term_of(builtin == LANE_ID ? lowering->lane : lowering->warp));
+    }
+    if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0) {
+        return adm_integer(adm_constant(*name == 't'));
     }
     if (strcmp(name, "warpSize") == 0) {
         return adm_integer(adm_constant(ADAMEM_LANES));

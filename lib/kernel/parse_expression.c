@@ -51,6 +51,11 @@ struct adm_type adm_type_named(const char *text, size_t length)
         {"float", {ADM_TYPE_FLOAT, 4, 1}},     {"float2", {ADM_TYPE_FLOAT, 8, 2}},
         {"float4", {ADM_TYPE_FLOAT, 16, 4}},   {"double", {ADM_TYPE_DOUBLE, 8, 1}},
         {"double2", {ADM_TYPE_DOUBLE, 16, 2}}, {"pointer", {ADM_TYPE_POINTER, 8, 1}},
+        {"int8_t", {ADM_TYPE_INTEGER, 1, 1}},  {"uint8_t", {ADM_TYPE_INTEGER, 1, 1}},
+        {"int16_t", {ADM_TYPE_INTEGER, 2, 1}}, {"uint16_t", {ADM_TYPE_INTEGER, 2, 1}},
+        {"int32_t", {ADM_TYPE_INTEGER, 4, 1}}, {"uint32_t", {ADM_TYPE_INTEGER, 4, 1}},
+        {"int64_t", {ADM_TYPE_INTEGER, 8, 1}}, {"uint64_t", {ADM_TYPE_INTEGER, 8, 1}},
+        {"bool", {ADM_TYPE_BOOL, 1, 1}},
     };
     for (size_t i = 0; i < ADM_COUNT(types); i++) {
         if (spells(types[i].name, text, length)) {

@@ -118,6 +118,10 @@ static struct adm_syntax *parse_assignment(struct adm_parser *parser)
     int step = adm_lexer_accept(lexer, "++") ? 1 : -adm_lexer_accept(lexer, "--");
     syntax->a = adm_parse_expression(parser);
     if (step == 0 && !lexer->token.starts_line) {
+        if (syntax->a->kind == ADM_SYNTAX_NAME && lexer->token.kind == ADM_TOKEN_WORD) {
+            adm_mistake(lexer->compiler, syntax->place, "'%s' is not a type or a keyword",
+                        syntax->a->name->text);
+        }
         step = adm_lexer_accept(lexer, "++") ? 1 : -adm_lexer_accept(lexer, "--");
     }
     if (step != 0) {

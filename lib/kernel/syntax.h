@@ -5,7 +5,13 @@
 #include "kernel/lexer.h"
 
 /* In the order in which mixed arithmetic promotes. */
-enum adm_type_kind { ADM_TYPE_POINTER, ADM_TYPE_INTEGER, ADM_TYPE_FLOAT, ADM_TYPE_DOUBLE };
+enum adm_type_kind {
+    ADM_TYPE_POINTER,
+    ADM_TYPE_BOOL,
+    ADM_TYPE_INTEGER,
+    ADM_TYPE_FLOAT,
+    ADM_TYPE_DOUBLE
+};
 
 struct adm_type {
     enum adm_type_kind kind;

@@ -152,6 +152,15 @@ START_TEST(contents_use_the_names_around_their_array)
     ck_assert_uint_eq(listed_at(out, 'S', 0)->addresses[3], BASE + 2 * MIB + 22);
 }
 
+START_TEST(bool_and_sized_integers)
+{
+    const struct listing *out =
+        good("#iffy, but a comment\nuint16_t a[9]\nlaunch k grid(1) block(8) {\n"
+             "bool b = laneId & 4; uint32_t i = b + true + false; a[i] = 0 }");
+    ck_assert_uint_eq(listed_at(out, 'S', 0)->addresses[3], BASE + 2);
+    ck_assert_uint_eq(listed_at(out, 'S', 0)->addresses[4], BASE + 4);
+}
+
 static void count_visit(void *context, uint32_t thread, const struct adamem_operation *operation,
                         uint64_t address)
 {
@@ -265,6 +274,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, accesses_have_their_width_operator_and_space, 0,
                         sizeof accesses / sizeof *accesses);
     tcase_add_test(tests, fences_and_asynchronous_copies);
+    tcase_add_test(tests, bool_and_sized_integers);
     tcase_add_test(tests, contents_use_the_names_around_their_array);
     tcase_add_loop_test(tests, a_chase_visits_each_word_once_in_sixteen_laps, 0,
                         sizeof sizes / sizeof *sizes);
