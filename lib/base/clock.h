@@ -45,7 +45,8 @@ struct adamem_clock {
     uint32_t holders; /* the arena is freed when the clock and all its parts are destroyed */
     struct adm_domain *domains[ADM_MAX_DOMAINS];
     struct adm_stock requests;
-    struct adm_stock cells; /* of ADM_HOST_LINE_BYTES */
+    struct adm_stock accesses; /* that wait in load/store units */
+    struct adm_stock cells;    /* of ADM_HOST_LINE_BYTES */
     struct adm_arena arena;
 };
 

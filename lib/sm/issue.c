@@ -170,13 +170,7 @@ static ADM_ALWAYS_INLINE void prepare(struct adamem_sm *sm, struct adm_sub_parti
     warp->state = ADM_WARP_READY;
     sub->ready_at[warp->place] = ready;
     sub->ready |= bit;
-    const struct adamem_instruction *next = warp->next;
-    if (plan->uses_queue && next->mask != 0) {
-        sub->at_memory |= bit;
-        if (next->stride != ADAMEM_STRIDE_LIST && next->operation->space == ADAMEM_SPACE_GLOBAL) {
-            adm_lsu_expect(sm->desc.lsu, next->at.base);
-        }
-    }
+    sub->at_memory |= (uint32_t)(plan->uses_queue && warp->next->mask != 0) << warp->place;
 }
 
 static void wake_sub_partition(struct adamem_sm *sm, struct adm_sub_partition *sub, uint64_t cycle)
@@ -479,14 +473,6 @@ static void on_timer(struct adamem_link *timer)
     timer->cycle = ADAMEM_NEVER;
     sub->cycle = adm_max(sub->cycle, now);
     sub->issuing = true;
-    /* Warps wait long enough to leave the host's caches, and are cheaper to bring back together. */
-    for (uint32_t places = sub->ready & ~sub->at_memory; places != 0; places &= places - 1) {
-        const struct adm_warp *warp = &warps[adm_lowest_bit(places) * sm->desc.sub_partitions];
-        ADM_PREFETCH(warp->next);
-        ADM_PREFETCH((const char *)warp->next + ADM_HOST_LINE_BYTES);
-        ADM_PREFETCH(board_of(sm, warp));
-        ADM_PREFETCH(board_of(sm, warp) + adm_register_place(sm, ADM_REGISTER_RUN));
-    }
     for (uint32_t candidates; (candidates = sub->ready & ~(sub->full ? sub->at_memory : 0)) != 0;) {
         uint64_t cycle = sub->cycle;
         uint32_t place = select_place(sub, candidates, &cycle);

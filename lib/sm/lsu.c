@@ -47,7 +47,7 @@ struct adamem_lsu {
     uint64_t start;
 
     struct adamem_request model; /* what its lines have in common */
-    struct adm_pool entries;
+
     uint32_t requests_left;
     struct adamem_port sender;
     struct adamem_lsu_desc desc;
@@ -222,6 +222,7 @@ static void start_access(struct adamem_lsu *lsu, const struct adamem_access *acc
                           : adamem_coalescer_split(coalescer, access, lsu->lines);
     lsu->lines_sent = 0;
     lsu->model.op = (uint8_t)access->op;
+    expect_line(lsu, 0);
     lsu->wavefronts = lsu->line_count > 1
                           ? adamem_coalescer_wavefronts(coalescer, lsu->lines, lsu->line_count)
                           : 1;
@@ -269,7 +270,7 @@ static void run(struct adamem_lsu *lsu)
         }
         struct entry *entry = (struct entry *)adm_queue_pop(&queue->entries);
         start_access(lsu, &entry->access, &entry->order, start);
-        adm_pool_give(&lsu->entries, entry);
+        adm_stock_give(&lsu->domain->clock->accesses, entry);
         lsu->queued--;
         queue->count--;
         if (queue->waiter != NULL) {
@@ -323,8 +324,7 @@ uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct ada
         start_access(lsu, access, order, start);
         return cycle;
     }
-    struct entry *entry = adm_pool_take(&lsu->entries);
-    adm_prefetch_link(lsu->entries.freed);
+    struct entry *entry = adm_stock_take(&lsu->domain->clock->accesses);
     entry->link.cycle = cycle;
     entry->serial = lsu->serial++;
     entry->order = *order;
@@ -339,14 +339,6 @@ uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct ada
         adm_arm(lsu->domain, &lsu->timer, start);
     }
     return cycle;
-}
-
-void adm_lsu_expect(const struct adamem_lsu *lsu, uint64_t address)
-{
-    struct adamem_request request = lsu->model;
-    request.op = ADAMEM_OP_LOAD;
-    request.address = address;
-    adm_expect(lsu->desc.below, &request);
 }
 
 static void drop_l1(const struct adamem_lsu *lsu, enum adamem_scope scope)
@@ -416,8 +408,8 @@ enum adamem_status adamem_lsu_create(const struct adamem_lsu_desc *given,
     lsu->domain = domain;
     lsu->timer = adm_timer(on_timer, lsu);
     lsu->lines = adm_arena_take(&clock->arena, ADM_MAX_LOCAL_LINES, sizeof *lsu->lines);
-    lsu->entries =
-        adm_pool_make(&clock->arena, desc.queues * desc.queue_entries, sizeof(struct entry));
+    adm_stock_add(&clock->accesses, &clock->arena, desc.queues * desc.queue_entries,
+                  sizeof(struct entry));
     /* Each pending access has a line in flight, but for the one that is being sent. */
     adm_stock_add(&clock->cells, &clock->arena, desc.max_lines + 1, ADM_HOST_LINE_BYTES);
     adm_stock_add(&clock->requests, &clock->arena, desc.max_lines, sizeof(struct adamem_request));

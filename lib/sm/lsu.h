@@ -38,8 +38,6 @@ bool adm_lsu_has_room(struct adamem_lsu *lsu, uint32_t queue, struct adm_lsu_fee
  */
 uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct adamem_access *access,
                         const struct adm_lsu_order *order, uint64_t cycle);
-/* For speed alone: a global access near this address is about to be submitted. */
-void adm_lsu_expect(const struct adamem_lsu *lsu, uint64_t address);
 /* Performs a fence, issued in `cycle`, that has nothing left to wait for. Returns when it ends. */
 uint64_t adm_lsu_fence(struct adamem_lsu *lsu, enum adamem_scope scope, uint64_t cycle);
 /* Performs a valid global access without timing, and returns the deepest level that it reached. */
