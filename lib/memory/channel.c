@@ -138,7 +138,8 @@ static void enqueue(struct adm_channel *channel, struct adamem_request *request,
         bank->oldest[direction] = entry;
     }
     bank->youngest[direction] = entry;
-    bank->row_counts[direction][row_hash(place->row)]++;
+    uint8_t *alike = &bank->row_counts[direction][row_hash(place->row)];
+    *alike += *alike != UINT8_MAX;
     uint64_t bit = bank->bit;
     channel->waiting[direction] |= bit;
     if (channel->queued[direction]++ == 0 && direction == ADM_WRITE) {
@@ -194,7 +195,8 @@ static void dequeue(struct adm_channel *channel, struct adm_bank *bank)
         channel->waiting[direction] &= ~bank->bit;
     }
     channel->queued[direction]--;
-    bank->row_counts[direction][row_hash(entry->shown.row)]--;
+    uint8_t *alike = &bank->row_counts[direction][row_hash(entry->shown.row)];
+    *alike -= *alike != UINT8_MAX;
     channel->served += direction == channel->phase && channel->served != UINT32_MAX;
     adm_stock_give(&channel->dram->domain->clock->cells, entry);
 }

@@ -9,7 +9,7 @@
 #include <adamem/dram.h>
 
 enum adm_direction { ADM_READ, ADM_WRITE };
-enum { ADM_MAX_BANKS = 64, ADM_COLUMN_CYCLES = 2, ADM_FAW_ACTIVATES = 4, ADM_ROW_COUNTS = 32 };
+enum { ADM_MAX_BANKS = 64, ADM_COLUMN_CYCLES = 2, ADM_FAW_ACTIVATES = 4, ADM_ROW_COUNTS = 256 };
 
 struct adm_dram_timing {
     uint64_t data[2]; /* from a column command to its data, by direction */
@@ -42,11 +42,14 @@ struct adm_bank {
     uint64_t may_close;    /* the earliest precharge */
     uint64_t may_activate; /* the earliest activate, once it is closed */
     uint64_t conflict;     /* since when `chosen` has needed another row */
-    /* Waiting requests by direction and a hash of the row: 0 spares a search of the list. */
-    uint32_t row_counts[2][ADM_ROW_COUNTS];
     struct adm_dram_entry *oldest[2];
     struct adm_dram_entry *youngest[2];
     uint64_t counters[ADM_DRAM_BANK_REQUESTS - ADM_DRAM_ACTIVATES + 1];
+    /*
+     * Waiting requests by direction and a hash of the row: 0 spares a search of the list. A count
+     * that reaches UINT8_MAX stays there.
+     */
+    uint8_t row_counts[2][ADM_ROW_COUNTS];
 };
 
 struct adm_channel {
