@@ -184,6 +184,7 @@ void adm_map_dram(const struct adamem_map *map, uint64_t address, struct adm_dra
     } else {
         place->bank = (uint32_t)adm_divide(at.bank, &map->channels, &place->channel);
     }
+    place->controller = at.controller;
     place->row = at.row;
     place->column = (at.line << map->line_shift | offset) >> map->sector_shift;
 }
@@ -197,7 +198,7 @@ void adamem_map_decode(const struct adamem_map *map, uint64_t address,
                                           .l1_set = adm_hash_index(&map->l1, address),
                                           .slice = adm_map_slice(map, address),
                                           .l2_set = adm_map_l2_set(map, address),
-                                          .controller = adm_map_controller(map, address),
+                                          .controller = place.controller,
                                           .channel = place.channel,
                                           .bank = place.bank,
                                           .column = place.column,

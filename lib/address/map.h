@@ -5,6 +5,7 @@
 #include <adamem/map.h>
 
 struct adm_dram_place {
+    uint32_t controller;
     uint32_t channel;
     uint32_t bank;
     uint32_t column;

@@ -12,8 +12,8 @@ uint32_t adm_gpu_door(const struct adamem_gpu *gpu, const struct adamem_access *
     }
     struct adm_dram_place place;
     adm_map_dram(machine->map, access->address, &place);
-    return 2 * machine->sm_count + place.channel +
-           adm_map_controller(machine->map, access->address) * gpu->design.parts->dram->channels;
+    return 2 * machine->sm_count + place.controller * gpu->design.parts->dram->channels +
+           place.channel;
 }
 
 enum adamem_status adm_gpu_check(const struct adamem_gpu *gpu, const struct adamem_access *access,

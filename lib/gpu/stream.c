@@ -6,6 +6,7 @@ struct stream {
     struct adamem_access access; /* what is left of the source's latest */
     struct adamem_access piece;  /* the part of it that goes next, if `door` is set */
     uint32_t door;
+    uint32_t last_door; /* that of the piece before */
     uint64_t earliest_ps;
     uint64_t position;
     uint64_t tag;
@@ -70,11 +71,13 @@ static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
     struct adamem_access *piece = &stream->piece;
     bool at_sm = access->entry == ADAMEM_ENTRY_SM;
     bool has_pages = access->op != ADAMEM_OP_FENCE && access->space == ADAMEM_SPACE_GLOBAL;
+    uint32_t line_bytes = run->gpu->design.parts->l2->cache->line_bytes;
+    bool both_at_dram = piece->entry == ADAMEM_ENTRY_DRAM && access->entry == ADAMEM_ENTRY_DRAM;
+    uint64_t last_address = piece->address;
     *piece = *access;
     piece->tag = stream->tag;
     stream->unsent = false;
     if (access->mask == 0 && access->sectors == 0) {
-        uint32_t line_bytes = run->gpu->design.parts->l2->cache->line_bytes;
         uint32_t most = line_bytes * (at_sm ? ADAMEM_LANES : 1) -
                         (uint32_t)(access->address & (line_bytes - 1));
         piece->bytes = (uint32_t)adm_min(access->bytes, most);
@@ -91,7 +94,11 @@ static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
     } else if (has_pages) {
         ADM_TRY(map_lanes(run, piece));
     }
-    stream->door = adm_gpu_door(run->gpu, piece);
+    /* A line has one channel, and finding it is costly. */
+    if (!both_at_dram || (piece->address ^ last_address) >= line_bytes) {
+        stream->last_door = adm_gpu_door(run->gpu, piece);
+    }
+    stream->door = stream->last_door;
     return ADAMEM_OK;
 }
 

@@ -17,14 +17,22 @@ static struct adm_dram_entry *younger(const struct adm_dram_entry *entry)
     return (struct adm_dram_entry *)entry->shown.next;
 }
 
-static uint32_t row_hash(uint64_t row)
+static uint64_t bit_of(const struct adm_bank *bank)
 {
-    return (uint32_t)(row * UINT64_C(0x9e3779b97f4a7c15) >> 40) % ADM_ROW_COUNTS;
+    return UINT64_C(1) << bank->index;
 }
 
-static struct adm_dram_entry *pick(const struct adamem_dram *dram, const struct adm_bank *bank,
+static uint8_t *row_count(const struct adm_channel *channel, const struct adm_bank *bank,
+                          enum adm_direction direction, uint64_t row)
+{
+    uint64_t hash = row * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    return &channel->row_counts[bank->index][direction][hash % ADM_ROW_COUNTS];
+}
+
+static struct adm_dram_entry *pick(const struct adm_channel *channel, const struct adm_bank *bank,
                                    enum adm_direction direction)
 {
+    const struct adamem_dram *dram = channel->dram;
     struct adm_dram_entry *oldest = bank->oldest[direction];
     struct adm_dram_entry *entry = oldest;
     if (oldest == NULL) {
@@ -34,7 +42,7 @@ static struct adm_dram_entry *pick(const struct adamem_dram *dram, const struct 
         entry = (struct adm_dram_entry *)dram->scheduler.pick(
             dram->scheduler.context, &oldest->shown, bank->open_row, bank->streak);
     } else if (bank->open_row != ADAMEM_NO_ROW && bank->streak < dram->desc.max_row_hits &&
-               bank->row_counts[direction][row_hash(bank->open_row)] != 0) {
+               *row_count(channel, bank, direction, bank->open_row) != 0) {
         while (entry != NULL && entry->shown.row != bank->open_row) {
             entry = younger(entry);
         }
@@ -46,7 +54,7 @@ static struct adm_dram_entry *pick(const struct adamem_dram *dram, const struct 
 static void choose(struct adm_channel *channel, struct adm_bank *bank, uint64_t now)
 {
     const struct adamem_dram *dram = channel->dram;
-    uint64_t bit = bank->bit;
+    uint64_t bit = bit_of(bank);
     if (bank->chosen == NULL) {
         adm_bank_close_if_idle(channel, bank, now);
     }
@@ -54,10 +62,10 @@ static void choose(struct adm_channel *channel, struct adm_bank *bank, uint64_t 
     /* When the phase changes, open rows are finished while other banks open the new phase's. */
     enum adm_direction ending = opposite(channel->phase);
     if ((channel->hits[ending] & bit) && bank->streak < dram->desc.max_row_hits) {
-        entry = pick(dram, bank, ending);
+        entry = pick(channel, bank, ending);
     }
     if (entry == NULL || entry->shown.row != bank->open_row) {
-        entry = pick(dram, bank, channel->phase);
+        entry = pick(channel, bank, channel->phase);
     }
     if (!(channel->misses & bit)) {
         bank->conflict = now;
@@ -138,9 +146,9 @@ static void enqueue(struct adm_channel *channel, struct adamem_request *request,
         bank->oldest[direction] = entry;
     }
     bank->youngest[direction] = entry;
-    uint8_t *alike = &bank->row_counts[direction][row_hash(place->row)];
+    uint8_t *alike = row_count(channel, bank, direction, place->row);
     *alike += *alike != UINT8_MAX;
-    uint64_t bit = bank->bit;
+    uint64_t bit = bit_of(bank);
     channel->waiting[direction] |= bit;
     if (channel->queued[direction]++ == 0 && direction == ADM_WRITE) {
         channel->writes_since = arrival;
@@ -192,10 +200,10 @@ static void dequeue(struct adm_channel *channel, struct adm_bank *bank)
         bank->youngest[direction] = entry->previous;
     }
     if (bank->oldest[direction] == NULL) {
-        channel->waiting[direction] &= ~bank->bit;
+        channel->waiting[direction] &= ~bit_of(bank);
     }
     channel->queued[direction]--;
-    uint8_t *alike = &bank->row_counts[direction][row_hash(entry->shown.row)];
+    uint8_t *alike = row_count(channel, bank, direction, entry->shown.row);
     *alike -= *alike != UINT8_MAX;
     channel->served += direction == channel->phase && channel->served != UINT32_MAX;
     adm_stock_give(&channel->dram->domain->clock->cells, entry);
@@ -241,7 +249,6 @@ static inline uint64_t transfer_ready(const struct adm_channel *channel, uint32_
 static struct candidate next_transfer(const struct adm_channel *channel, uint64_t allowed,
                                       uint64_t now)
 {
-
     enum adm_direction direction = opposite(channel->phase);
     if ((channel->hits[direction] & allowed) == 0) {
         direction = channel->phase;
@@ -270,7 +277,7 @@ static struct candidate next_transfer(const struct adm_channel *channel, uint64_
 static void activate(struct adm_channel *channel, struct candidate next)
 {
     struct adm_bank *bank = next.bank;
-    uint64_t bit = bank->bit;
+    uint64_t bit = bit_of(bank);
     adm_bank_activate(channel, bank, next.cycle);
     channel->misses &= ~bit;
     channel->hits[bank->chosen->direction] |= bit;
@@ -282,8 +289,8 @@ static void transfer(struct adm_channel *channel, struct candidate next, uint64_
 {
     adm_bank_transfer(channel, next.bank, next.cycle);
     dequeue(channel, next.bank);
-    channel->fresh &= ~next.bank->bit;
-    channel->last_bank = adm_lowest_bit(next.bank->bit);
+    channel->fresh &= ~bit_of(next.bank);
+    channel->last_bank = next.bank->index;
     choose(channel, next.bank, now);
 }
 

@@ -33,10 +33,10 @@ struct adm_bank {
     struct adm_dram_entry *chosen; /* the request that it serves next, or NULL */
     uint64_t ready;                /* when the bank allows the command that `chosen` needs */
     uint64_t arrival;              /* of `chosen` */
-    uint64_t bit;                  /* in the channel's masks */
     uint64_t open_row;
     uint32_t streak; /* requests served from the open row */
-    uint32_t group;
+    uint16_t group;
+    uint16_t index; /* its bit in the channel's masks */
     uint64_t activated;
     uint64_t used;         /* the last column command */
     uint64_t may_close;    /* the earliest precharge */
@@ -45,11 +45,6 @@ struct adm_bank {
     struct adm_dram_entry *oldest[2];
     struct adm_dram_entry *youngest[2];
     uint64_t counters[ADM_DRAM_BANK_REQUESTS - ADM_DRAM_ACTIVATES + 1];
-    /*
-     * Waiting requests by direction and a hash of the row: 0 spares a search of the list. A count
-     * that reaches UINT8_MAX stays there.
-     */
-    uint8_t row_counts[2][ADM_ROW_COUNTS];
 };
 
 struct adm_channel {
@@ -76,7 +71,11 @@ struct adm_channel {
     uint64_t first_refresh;
     uint64_t next_refresh;
     uint64_t (*group_may_issue)[2];
-
+    /*
+     * Waiting requests by bank, direction and a hash of the row: 0 spares a search of the list. A
+     * count that reaches UINT8_MAX stays there.
+     */
+    uint8_t (*row_counts)[2][ADM_ROW_COUNTS];
     struct adm_queue doors[2];
 };
 
@@ -86,6 +85,9 @@ struct adamem_dram {
     struct adm_dram_timing timing;
     uint32_t capacity[2];
     struct adamem_dram_scheduler scheduler;
+    /* The last line that was sent, as its sectors may come one by one. */
+    uint64_t last_address;
+    struct adm_dram_place last_place;
     uint64_t counters[ADM_DRAM_REFRESHES - ADM_DRAM_READ_REQUESTS + 1];
     uint64_t refreshes_counted;
     struct adamem_dram_desc desc;

@@ -17,9 +17,11 @@ void adm_dram_place(const struct adamem_dram *dram, uint64_t address, struct adm
 static bool on_send(void *context, struct adamem_request *request)
 {
     struct adamem_dram *dram = context;
-    struct adm_dram_place place;
-    adm_dram_place(dram, request->address, &place);
-    return adm_channel_send(&dram->channels[place.channel], request, &place);
+    if (request->address != dram->last_address) {
+        dram->last_address = request->address;
+        adm_dram_place(dram, request->address, &dram->last_place);
+    }
+    return adm_channel_send(&dram->channels[dram->last_place.channel], request, &dram->last_place);
 }
 
 static struct adm_dram_timing timing_of(const struct adamem_dram_desc *desc,
@@ -60,12 +62,13 @@ static void make_channel(struct adamem_dram *dram, uint32_t index, struct adm_ar
     channel->banks = adm_arena_take(arena, desc->banks, sizeof *channel->banks);
     channel->group_may_issue =
         adm_arena_take(arena, desc->bank_groups, sizeof *channel->group_may_issue);
+    channel->row_counts = adm_arena_take(arena, desc->banks, sizeof *channel->row_counts);
     adm_stock_add(&dram->domain->clock->cells, arena, desc->read_entries + desc->write_entries,
                   ADM_HOST_LINE_BYTES);
     for (uint32_t i = 0; channel->banks != NULL && i < desc->banks; i++) {
-        channel->banks[i].bit = UINT64_C(1) << i;
+        channel->banks[i].index = (uint16_t)i;
         channel->banks[i].open_row = ADAMEM_NO_ROW;
-        channel->banks[i].group = i % desc->bank_groups;
+        channel->banks[i].group = (uint16_t)(i % desc->bank_groups);
     }
     uint64_t refi = dram->timing.refi;
     channel->first_refresh = ADAMEM_NEVER;
@@ -105,6 +108,7 @@ enum adamem_status adamem_dram_create(const struct adamem_dram_desc *given,
     desc.write_batch = (uint32_t)adm_min(desc.write_batch, desc.write_entries);
     dram->desc = desc;
     dram->domain = domain;
+    adm_dram_place(dram, dram->last_address, &dram->last_place);
     dram->capacity[ADM_READ] = desc.read_entries;
     dram->capacity[ADM_WRITE] = desc.write_entries;
     (void)adm_struct_in(&dram->scheduler, sizeof dram->scheduler, desc.scheduler);
