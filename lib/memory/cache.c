@@ -448,15 +448,17 @@ void adm_request_span(struct adamem_request *request, uint64_t address, uint64_t
     uint32_t last = (uint32_t)adm_min(first + adm_max(bytes, 1), line_bytes) - 1;
     uint32_t shift = adm_lowest_bit(sector_bytes);
     request->address = address - first;
-    request->sectors = (uint8_t)(adm_low_bits((last >> shift) + 1) & ~adm_low_bits(first >> shift));
+    request->sectors = (uint8_t)((2U << (last >> shift)) - (1U << (first >> shift)));
     /* In a line longer than the mask, one bit stands for several bytes. */
     shift =
         line_bytes > ADAMEM_MAX_LINE_BYTES ? adm_lowest_bit(line_bytes / ADAMEM_MAX_LINE_BYTES) : 0;
     first >>= shift;
-    uint32_t end = (last >> shift) + 1;
-    request->bytes[0] = adm_low_bits(end) & ~adm_low_bits(first);
-    request->bytes[1] =
-        adm_low_bits(end > 64 ? end - 64 : 0) & ~adm_low_bits(first > 64 ? first - 64 : 0);
+    last >>= shift;
+    uint64_t from = UINT64_MAX << first % 64;
+    uint64_t up_to = UINT64_MAX >> (63 - last % 64);
+    request->bytes[0] = request->bytes[1] = 0;
+    request->bytes[first / 64] = from;
+    request->bytes[last / 64] = first / 64 == last / 64 ? from & up_to : up_to;
 }
 
 bool adamem_cache_access(struct adamem_cache *cache, enum adamem_op op, uint64_t address,
