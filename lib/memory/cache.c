@@ -190,7 +190,6 @@ static struct adm_line *insert(struct adamem_cache *cache, struct set *set, uint
     uint32_t way = set->used;
     if (way < cache->ways) {
         set->used++;
-
         cache->lines_used++;
         /* As far as the average set is filled, and a little more. */
         uint64_t ways = adm_min(cache->lines_used / cache->set_count + 2, cache->ways);

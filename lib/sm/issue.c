@@ -212,7 +212,6 @@ void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle
         ranks[place] += ranks[place] < old;
     }
     ranks[warp->place] = 0;
-
     adm_issue_resume(sm, warp, cycle);
 }
 

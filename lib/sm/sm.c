@@ -58,7 +58,7 @@ void adm_sm_exit(struct adamem_sm *sm, struct adm_warp *warp)
     uint64_t cycle = adm_max(warp->since, warp->answered);
     warp->state = ADM_WARP_FREE;
     ADM_COUNTER(sm, ADM_STALL_LONG) += cycle - warp->since;
-    ADM_COUNTER(sm, ADM_SM_WARP_CYCLES) += cycle - block->started;
+    ADM_COUNTER(sm, ADM_SM_WARP_CYCLES) += cycle - block->launched;
     block->ended = adm_max(block->ended, cycle);
     if (--block->resident == 0) {
         adm_arm(sm->domain, &block->timer, adm_max(block->ended, adm_now(sm->domain)));
@@ -94,12 +94,13 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_
     sm->blocks[slot] = (struct adm_block){.timer = adm_timer(on_block_end, sm),
                                           .handle = handle,
                                           .serial = serial,
-                                          .started = cycle,
+                                          .launched = adm_now(sm->domain),
                                           .live = count,
                                           .resident = count,
                                           .open = true};
     launch->open++;
     ADM_COUNTER(sm, ADM_SM_WARPS) += count;
+    ADM_COUNTER(sm, ADM_STALL_BLOCK_START) += (uint64_t)count * sm->desc.block_start_cycles;
     struct adm_warp *warps = warps_of(sm, slot);
     for (uint32_t i = 0; i < count; i++) {
         adm_issue_expect(sm, &warps[i]);
@@ -107,7 +108,6 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_
     uint32_t sub = slot * count % sm->desc.sub_partitions;
     uint32_t place = slot * count / sm->desc.sub_partitions;
     for (uint32_t i = 0; i < count; i++) {
-
         warps[i] = (struct adm_warp){.block = (uint16_t)slot,
                                      .number = (uint16_t)i,
                                      .sub = (uint8_t)sub,

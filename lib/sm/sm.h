@@ -84,7 +84,7 @@ struct adm_block {
     struct adamem_link timer; /* ends it */
     void *handle;
     uint64_t serial;
-    uint64_t started;
+    uint64_t launched;
     uint64_t latest; /* arrival at the barrier */
     uint64_t ended;  /* the latest exit */
     uint32_t live;   /* warps that have instructions left */

@@ -2,6 +2,7 @@
 #include "support/cores.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_WARPS = 9, MAX_SCRIPT = 40, NONE = NO_REGISTER };
 
@@ -259,6 +260,27 @@ START_TEST(a_barrier_waits_for_the_slowest_warp)
 }
 END_TEST
 
+START_TEST(every_cycle_from_the_launch_is_an_issue_or_a_stall)
+{
+    enum { WARPS = 6 };
+    for (uint32_t warp = 0; warp < WARPS; warp++) {
+        add_independent(warp, ADAMEM_UNIT_ALU, warp);
+        add(warp, global(ADAMEM_OP_LOAD, 4, 8));
+        add(warp, bare(ADAMEM_UNIT_BARRIER));
+        add(warp, use(8));
+    }
+    run(WARPS);
+    uint64_t cycles = counter("sm.instructions");
+    for (size_t i = 0; i < adamem_counter_count(); i++) {
+        const char *name = adamem_counter_info_at(i)->name;
+        cycles += strncmp(name, "stall.", strlen("stall.")) == 0 ? counter(name) : 0;
+    }
+    ck_assert_uint_eq(cycles, counter("sm.warp_cycles"));
+    ck_assert_uint_gt(counter("stall.block_start"), 0);
+    ck_assert_uint_eq(counter("stall.block_start"), WARPS * cores.sm_desc.block_start_cycles);
+}
+END_TEST
+
 START_TEST(a_barrier_counts_only_live_warps)
 {
     add(0, bare(ADAMEM_UNIT_BARRIER));
@@ -361,6 +383,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_word_of_local_memory_is_a_line_of_its_own_for_each_warp);
     tcase_add_test(tests, back_pressure_reaches_warp_issue);
     tcase_add_test(tests, a_barrier_waits_for_the_slowest_warp);
+    tcase_add_test(tests, every_cycle_from_the_launch_is_an_issue_or_a_stall);
     tcase_add_test(tests, a_barrier_counts_only_live_warps);
     tcase_add_test(tests, a_device_fence_parks_a_warp_until_its_stores_are_acknowledged);
     tcase_add_test(tests, an_async_wait_leaves_the_youngest_groups_open);

@@ -124,7 +124,7 @@ static void run_small_counters(struct trial *trial)
                  EXACT);
     readings_add(out, "achieved occupancy",
                  100 * lab_counter(lab, "sm.warp_cycles") / (slots * active_cycles), 82.77, "%",
-                 PERCENT(15));
+                 PERCENT(5));
 }
 
 static void run_large_counters(struct trial *trial)
