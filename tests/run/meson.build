@@ -6,12 +6,12 @@ test_plugin = shared_module(
   include_directories: public_include,
 )
 
-foreach name : ['contract', 'report', 'inputs', 'sweep', 'traces', 'html']
+foreach name : ['contract', 'report', 'inputs', 'sweep', 'traces', 'html', 'samples']
   test(
     name, python,
     args: ['-B', files('test_@0@.py'.format(name))],
     depends: [adamem_run, test_plugin],
-    suite: name == 'html' ? ['run', 'slow'] : 'run',
+    suite: name in ['html', 'samples'] ? ['run', 'slow'] : 'run',
     env: test_env,
     timeout: 600,
   )
