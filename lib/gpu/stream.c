@@ -6,7 +6,12 @@ struct stream {
     struct adamem_access access; /* what is left of the source's latest */
     struct adamem_access piece;  /* the part of it that goes next, if `door` is set */
     uint32_t door;
-    uint32_t last_door; /* that of the piece before */
+    /* The last line that was sent to a controller, as its sectors often come one by one. */
+    struct {
+        uint64_t address;
+        uint64_t physical;
+        uint32_t door;
+    } line;
     uint64_t earliest_ps;
     uint64_t position;
     uint64_t tag;
@@ -17,6 +22,22 @@ struct stream {
 };
 
 #define NO_DOOR UINT32_MAX
+
+/* Where no arrays are named, an access mostly has the site of the one before, which may be NULL. */
+static struct adamem_site *site_of(struct adm_profile *profile, const struct adamem_access *access,
+                                   struct adamem_site *before)
+{
+    if (access->op == ADAMEM_OP_FENCE) {
+        return NULL;
+    }
+    if (before != NULL && before->op == access->op && before->space == access->space &&
+        before->pc == access->site && profile->arrays[0].count + profile->arrays[1].count == 0) {
+        return before;
+    }
+    struct adamem_operation operation = {
+        .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
+    return adm_profile_site(profile, &operation, adm_first_address(access));
+}
 
 static enum adamem_status read_access(struct adm_run *run, struct stream *stream)
 {
@@ -44,11 +65,7 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
         }
         stream->earliest_ps = run->result.start_ps + adm_time_of(domain, cycle);
     }
-    struct adamem_operation operation = {
-        .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
-    stream->site = access->op != ADAMEM_OP_FENCE
-                       ? adm_profile_site(&run->profile, &operation, adm_first_address(access))
-                       : NULL;
+    stream->site = site_of(&run->profile, access, stream->site);
     stream->tag = ++adm_dispatcher_launch(machine->dispatcher)->tags;
     stream->unsent = stream->first_piece = true;
     return ADAMEM_OK;
@@ -64,6 +81,20 @@ static enum adamem_status map_lanes(struct adm_run *run, const struct adamem_acc
     return ADAMEM_OK;
 }
 
+/* Translates a piece for the controllers, which lies in the line at `address`. */
+static enum adamem_status find_channel(struct adm_run *run, struct stream *stream, uint64_t address)
+{
+    struct adamem_access *piece = &stream->piece;
+    bool known = stream->line.door != NO_DOOR && stream->line.address == address;
+    if (!known) {
+        ADM_TRY(adamem_gpu_translate(run->gpu, address, &stream->line.physical, &run->error));
+        stream->line.address = address;
+    }
+    piece->address += stream->line.physical - address;
+    stream->door = stream->line.door = known ? stream->line.door : adm_gpu_door(run->gpu, piece);
+    return ADAMEM_OK;
+}
+
 /* Cuts off what the entry can take as one access, and gives its pages their frames. */
 static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
 {
@@ -72,8 +103,6 @@ static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
     bool at_sm = access->entry == ADAMEM_ENTRY_SM;
     bool has_pages = access->op != ADAMEM_OP_FENCE && access->space == ADAMEM_SPACE_GLOBAL;
     uint32_t line_bytes = run->gpu->design.parts->l2->cache->line_bytes;
-    bool both_at_dram = piece->entry == ADAMEM_ENTRY_DRAM && access->entry == ADAMEM_ENTRY_DRAM;
-    uint64_t last_address = piece->address;
     *piece = *access;
     piece->tag = stream->tag;
     stream->unsent = false;
@@ -86,6 +115,9 @@ static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
         stream->unsent = access->bytes != 0;
     }
     ADM_TRY(adm_gpu_check(run->gpu, piece, &run->error));
+    if (piece->entry == ADAMEM_ENTRY_DRAM) {
+        return find_channel(run, stream, piece->address & ~(uint64_t)(line_bytes - 1));
+    }
     if (has_pages && !at_sm) {
         ADM_TRY(adamem_gpu_translate(run->gpu, piece->address, &piece->address, &run->error));
     } else if (has_pages && piece->mask == 0) {
@@ -94,11 +126,7 @@ static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
     } else if (has_pages) {
         ADM_TRY(map_lanes(run, piece));
     }
-    /* A line has one channel, and finding it is costly. */
-    if (!both_at_dram || (piece->address ^ last_address) >= line_bytes) {
-        stream->last_door = adm_gpu_door(run->gpu, piece);
-    }
-    stream->door = stream->last_door;
+    stream->door = adm_gpu_door(run->gpu, piece);
     return ADAMEM_OK;
 }
 
@@ -134,7 +162,7 @@ static enum adamem_status send_what_fits(struct adm_run *run, struct stream *str
 enum adamem_status adm_run_stream(struct adm_run *run)
 {
     const struct adm_machine *machine = run->gpu->machine;
-    struct stream stream = {.door = NO_DOOR};
+    struct stream stream = {.door = NO_DOOR, .line.door = NO_DOOR};
     for (;;) {
         ADM_TRY(send_what_fits(run, &stream));
         if (stream.ended && adm_client_held(machine->client) == 0) {
