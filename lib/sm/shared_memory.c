@@ -159,6 +159,37 @@ static void add_phase(const struct adamem_shared_memory *memory, const struct ad
     cost->ideal += spread_evenly(memory, phase.words);
 }
 
+/*
+ * A quick proof that a phase takes one wavefront, as most do: each lane lies in one aligned group
+ * of banks as wide as itself, and the lanes that share a group share their place in memory.
+ */
+static bool is_free_of_conflicts(const struct adamem_shared_memory *memory,
+                                 const struct adamem_access *access, uint32_t lanes)
+{
+    uint32_t phases_log2 = phase_shift(memory, access->bytes);
+    uint64_t groups = memory->banks >> phases_log2;
+    if (access->lanes == NULL || !memory->banks_are_power_of_two || groups - 1 >= 64 ||
+        adm_lanes_serialise(access)) {
+        return false;
+    }
+    uint32_t shift = memory->word_shift + phases_log2;
+    uint64_t places[64];
+    uint64_t taken = 0;
+    uint64_t crossed = 0;
+    for (; lanes != 0; lanes &= lanes - 1) {
+        uint64_t address = access->lanes[adm_lowest_bit(lanes)];
+        uint64_t place = address >> shift;
+        uint64_t group = place & (groups - 1);
+        crossed |= address ^ (address + access->bytes - 1);
+        if ((taken >> group & 1) != 0 && places[group] != place) {
+            return false;
+        }
+        taken |= UINT64_C(1) << group;
+        places[group] = place;
+    }
+    return crossed >> shift == 0;
+}
+
 static struct cost cost_of_lanes(const struct adamem_shared_memory *memory,
                                  const struct adamem_access *access)
 {
@@ -170,7 +201,10 @@ static struct cost cost_of_lanes(const struct adamem_shared_memory *memory,
     struct cost cost = {0};
     for (uint32_t first = 0; first < ADAMEM_LANES; first += lanes_per_phase) {
         uint32_t lanes = access->mask & (uint32_t)(adm_low_bits(lanes_per_phase) << first);
-        if (lanes != 0) {
+        if (lanes != 0 && is_free_of_conflicts(memory, access, lanes)) {
+            cost.wavefronts++;
+            cost.ideal++;
+        } else if (lanes != 0) {
             add_phase(memory, access, lanes, &cost);
         }
     }
