@@ -1,5 +1,5 @@
 # NVIDIA L40 (AD102). rtx4090.yaml explains the comments and lists the sources. What is not set here
-# is assumed to be as on the RTX 4090, the L2 set masks and the DRAM timings included.
+# is assumed to be as on the RTX 4090, the L2 set masks and most DRAM timings included.
 version: 1
 extend: rtx4090
 
@@ -26,6 +26,8 @@ dram:
   data_rate_gbps: 18            # Gb/s; documented (NVIDIA)
   write_batch: 48               # requests; fitted to a stream of loads and stores (RRZE)
   latency_ns: 103.5             # ns; fitted to a load's 625 SM cycles (RRZE)
+  rrd_ns: 3.5                   # ns; assumed: RAM2's cycles at this data rate
+  faw_ns: 12.8                  # ns; assumed, as rrd_ns
   capacity_mib: 49152           # MiB; documented (NVIDIA)
 
 map:

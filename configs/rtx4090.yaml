@@ -139,7 +139,7 @@ l2:
   store_overhead_cycles: 0      # cycles; assumed: a store's header costs only the crossbar
   atomic_cycles: 2              # cycles; assumed
   port_queue_cycles: 128        # cycles; fitted to the smallest ping-pong copy (PING)
-  max_misses: 768               # requests; assumed: enough to fill dram.read_entries
+  max_misses: 512               # requests; assumed: enough to fill dram.read_entries
   max_write_backs: 256          # requests; assumed
 
 dram:
@@ -154,7 +154,7 @@ dram:
   bank_hash: ada                # name; measured (READ), but channel and bank bits are assumed
   bank_masks: []                # masks; assumed: only xor uses them
   scheduler: open-row           # name; assumed
-  read_entries: 768             # requests; fitted to the strided copy (EPPIE)
+  read_entries: 352             # requests; fitted to the strided copy (EPPIE)
   write_entries: 192            # requests; assumed
   write_batch: 96               # requests; fitted to the large copies and vector adds (EPPIE)
   max_row_hits: 64              # requests; assumed
@@ -169,8 +169,8 @@ dram:
   rp_ns: 15.4                   # ns; assumed (RAM2)
   ras_ns: 30.2                  # ns; assumed (RAM2)
   rc_ns: 45                     # ns; assumed (RAM2)
-  rrd_ns: 4.6                   # ns; assumed (RAM2)
-  faw_ns: 16.5                  # ns; assumed (RAM2)
+  rrd_ns: 3.1                   # ns; assumed: RAM2's cycles at this data rate, which PING favours
+  faw_ns: 11.3                  # ns; assumed, as rrd_ns
   wr_ns: 15.4                   # ns; assumed (RAM2)
   rtp_ns: 2.3                   # ns; assumed (RAM2)
   wtr_short_ns: 5.1             # ns; assumed (RAM2)
