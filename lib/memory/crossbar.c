@@ -198,6 +198,9 @@ static void on_arrival(struct adamem_link *link)
     struct input *input = link->owner;
     const struct adamem_crossbar *crossbar = input->crossbar;
     struct adamem_request *request = adm_request_of(link);
+    /* Again, as under load the host has by now dropped what on_respond() fetched. */
+    ADM_PREFETCH(request->note);
+    ADM_PREFETCH(request->origin);
     uint64_t time_ps = crossbar->domain->clock->now_ps;
     if (request->op == ADAMEM_OP_LOAD || request->op == ADAMEM_OP_ATOMIC) {
         uint32_t sectors = adm_sector_count(request->sectors);

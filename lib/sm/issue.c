@@ -36,6 +36,13 @@ static inline uint64_t *board_of(const struct adamem_sm *sm, const struct adm_wa
     return &sm->scoreboard[(warp - sm->warps) * ADM_REGISTER_RUN];
 }
 
+/* A warp that has waited has left the host's cache. Its lines can load side by side. */
+static inline void prefetch_warp(const struct adamem_sm *sm, const struct adm_warp *warp)
+{
+    ADM_PREFETCH(warp->next);
+    ADM_PREFETCH(board_of(sm, warp));
+}
+
 static inline void write_registers(const struct adamem_sm *sm, const struct adm_warp *warp,
                                    uint8_t first, uint32_t count, uint64_t entry)
 {
@@ -240,6 +247,10 @@ static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycl
         }
         adm_launch_end_one(sm->launch, cycle);
     } else {
+        prefetch_warp(sm, warp);
+        ADM_PREFETCH(&board_of(sm, warp)[adm_register_place(sm, ADM_REGISTER_RUN)]);
+        ADM_PREFETCH(&sm->subs[warp->sub]);
+        ADM_PREFETCH(&sm->subs[warp->sub].ready_at[warp->place]);
         uint64_t reason = level == ADAMEM_LEVEL_SHARED ? ADM_REASON_SHORT : ADM_REASON_LONG;
         write_registers(sm, warp, (uint8_t)(token >> TOKEN_DESTINATION),
                         (uint8_t)(token >> TOKEN_COUNT), cycle << ADM_REASON_BITS | reason);
@@ -249,7 +260,6 @@ static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycl
             group->copies--;
             group->answered = adm_max(group->answered, cycle);
         }
-        ADM_PREFETCH(warp->next);
         warp->loads--;
         warp->answered = adm_max(warp->answered, cycle);
         if (warp->state == ADM_WARP_PARKED) {
@@ -472,6 +482,10 @@ static void on_timer(struct adamem_link *timer)
     timer->cycle = ADAMEM_NEVER;
     sub->cycle = adm_max(sub->cycle, now);
     sub->issuing = true;
+    bool several = (sub->ready & (sub->ready - 1)) != 0;
+    for (uint32_t left = several ? sub->ready : 0; left != 0; left &= left - 1) {
+        prefetch_warp(sm, &warps[adm_lowest_bit(left) * sm->desc.sub_partitions]);
+    }
     for (uint32_t candidates; (candidates = sub->ready & ~(sub->full ? sub->at_memory : 0)) != 0;) {
         uint64_t cycle = sub->cycle;
         uint32_t place = select_place(sub, candidates, &cycle);
