@@ -64,6 +64,7 @@ static inline void *adm_pool_take(struct adm_pool *pool)
     pool->available--;
     if (item != NULL) {
         memcpy(&pool->freed, item, sizeof pool->freed);
+        ADM_PREFETCH(pool->freed);
         return item;
     }
     item = pool->fresh;

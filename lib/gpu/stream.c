@@ -3,8 +3,8 @@
 #include "gpu/run.h"
 
 struct stream {
-    struct adamem_access access; /* what is left of the source's latest */
-    struct adamem_access piece;  /* the part of it that goes next, if `door` is set */
+    struct adamem_access piece; /* what goes next of the source's latest, if `door` is set */
+    struct adamem_access rest;
     uint32_t door;
     /* The last line that was sent to a controller, as its sectors often come one by one. */
     struct {
@@ -16,7 +16,7 @@ struct stream {
     uint64_t position;
     uint64_t tag;
     struct adamem_site *site;
-    bool unsent; /* `access` has a part left */
+    bool unsent; /* `rest` is still to come */
     bool first_piece;
     bool ended;
 };
@@ -42,7 +42,7 @@ static struct adamem_site *site_of(struct adm_profile *profile, const struct ada
 static enum adamem_status read_access(struct adm_run *run, struct stream *stream)
 {
     struct adm_machine *machine = run->gpu->machine;
-    struct adamem_access *access = &stream->access;
+    struct adamem_access *access = &stream->piece;
     uint64_t cycle = 0;
     static const struct adamem_access empty = {.size = sizeof empty};
     *access = empty;
@@ -67,7 +67,7 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
     }
     stream->site = site_of(&run->profile, access, stream->site);
     stream->tag = ++adm_dispatcher_launch(machine->dispatcher)->tags;
-    stream->unsent = stream->first_piece = true;
+    stream->first_piece = true;
     return ADAMEM_OK;
 }
 
@@ -98,21 +98,19 @@ static enum adamem_status find_channel(struct adm_run *run, struct stream *strea
 /* Cuts off what the entry can take as one access, and gives its pages their frames. */
 static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
 {
-    struct adamem_access *access = &stream->access;
     struct adamem_access *piece = &stream->piece;
-    bool at_sm = access->entry == ADAMEM_ENTRY_SM;
-    bool has_pages = access->op != ADAMEM_OP_FENCE && access->space == ADAMEM_SPACE_GLOBAL;
+    bool at_sm = piece->entry == ADAMEM_ENTRY_SM;
+    bool has_pages = piece->op != ADAMEM_OP_FENCE && piece->space == ADAMEM_SPACE_GLOBAL;
     uint32_t line_bytes = run->gpu->design.parts->l2->cache->line_bytes;
-    *piece = *access;
+    uint32_t most =
+        line_bytes * (at_sm ? ADAMEM_LANES : 1) - (uint32_t)(piece->address & (line_bytes - 1));
     piece->tag = stream->tag;
-    stream->unsent = false;
-    if (access->mask == 0 && access->sectors == 0) {
-        uint32_t most = line_bytes * (at_sm ? ADAMEM_LANES : 1) -
-                        (uint32_t)(access->address & (line_bytes - 1));
-        piece->bytes = (uint32_t)adm_min(access->bytes, most);
-        access->address += piece->bytes;
-        access->bytes -= piece->bytes;
-        stream->unsent = access->bytes != 0;
+    stream->unsent = piece->bytes > most && piece->mask == 0 && piece->sectors == 0;
+    if (stream->unsent) {
+        stream->rest = *piece;
+        stream->rest.address += most;
+        stream->rest.bytes -= most;
+        piece->bytes = most;
     }
     ADM_TRY(adm_gpu_check(run->gpu, piece, &run->error));
     if (piece->entry == ADAMEM_ENTRY_DRAM) {
@@ -135,10 +133,12 @@ static enum adamem_status send_what_fits(struct adm_run *run, struct stream *str
     struct adm_machine *machine = run->gpu->machine;
     uint32_t limit = run->work.max_in_flight;
     for (;;) {
-        if (stream->door == NO_DOOR && !stream->unsent && !stream->ended) {
+        if (stream->door == NO_DOOR && stream->unsent) {
+            stream->piece = stream->rest;
+        } else if (stream->door == NO_DOOR && !stream->ended) {
             ADM_TRY(read_access(run, stream));
         }
-        if (stream->door == NO_DOOR && stream->unsent) {
+        if (stream->door == NO_DOOR && !stream->ended) {
             ADM_TRY(cut_piece(run, stream));
         }
         if (stream->door == NO_DOOR || stream->earliest_ps > machine->clock->now_ps ||

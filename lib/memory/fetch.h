@@ -66,7 +66,6 @@ static inline void adm_fetch_start(struct adm_fetches *fetches, struct adamem_re
                                    const struct adamem_port *reply)
 {
     struct adm_fetch *fetch = adm_pool_take(&fetches->pool);
-    ADM_PREFETCH(fetches->pool.freed);
     adm_detour_start(&fetch->detour, request, reply);
     fetch->cause_sectors = request->sectors;
     fetch->cause_op = request->op;
