@@ -76,8 +76,13 @@ struct adamem_site *adm_profile_site(struct adm_profile *profile,
     uint64_t kind = find_array(profile, operation->space, address, &array) << 8 |
                     (uint64_t)operation->space << 4 | (uint64_t)operation->op << 1 |
                     (operation->line != 0);
+    if (profile->latest != NULL && profile->latest->place == place &&
+        profile->latest->kind == kind) {
+        return &profile->latest->site;
+    }
     struct adm_site_entry **slot = slot_of(profile->table, profile->table_size, place, kind);
     if (*slot != NULL) {
+        profile->latest = *slot;
         return &(*slot)->site;
     }
     const char *text = operation->text != NULL ? operation->text : "";

@@ -14,6 +14,7 @@ struct adm_site_entry;
 /* Zero is an empty profile. */
 struct adm_profile {
     struct adm_site_entry **table; /* open addressing, at most half full */
+    struct adm_site_entry *latest; /* that was found, which a stream mostly asks for again */
     size_t table_size;
     size_t site_count;
     struct {

@@ -243,7 +243,7 @@ static struct slot *first_in(const struct adamem_client *client, uint32_t box)
     return box < client->box_count ? (struct slot *)client->boxes[box].head : NULL;
 }
 
-static inline bool show(const struct slot *slot, struct adamem_response *response)
+static bool show(const struct slot *slot, struct adamem_response *response)
 {
     if (slot != NULL && response != NULL) {
         struct adamem_response shown = {.level = (enum adamem_level)slot->request.level,

@@ -23,22 +23,6 @@ struct stream {
 
 #define NO_DOOR UINT32_MAX
 
-/* Where no arrays are named, an access mostly has the site of the one before, which may be NULL. */
-static struct adamem_site *site_of(struct adm_profile *profile, const struct adamem_access *access,
-                                   struct adamem_site *before)
-{
-    if (access->op == ADAMEM_OP_FENCE) {
-        return NULL;
-    }
-    if (before != NULL && before->op == access->op && before->space == access->space &&
-        before->pc == access->site && profile->arrays[0].count + profile->arrays[1].count == 0) {
-        return before;
-    }
-    struct adamem_operation operation = {
-        .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
-    return adm_profile_site(profile, &operation, adm_first_address(access));
-}
-
 static enum adamem_status read_access(struct adm_run *run, struct stream *stream)
 {
     struct adm_machine *machine = run->gpu->machine;
@@ -65,7 +49,11 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
         }
         stream->earliest_ps = run->result.start_ps + adm_time_of(domain, cycle);
     }
-    stream->site = site_of(&run->profile, access, stream->site);
+    struct adamem_operation operation = {
+        .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
+    stream->site = access->op != ADAMEM_OP_FENCE
+                       ? adm_profile_site(&run->profile, &operation, adm_first_address(access))
+                       : NULL;
     stream->tag = ++adm_dispatcher_launch(machine->dispatcher)->tags;
     stream->first_piece = true;
     return ADAMEM_OK;
@@ -128,18 +116,23 @@ static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
     return ADAMEM_OK;
 }
 
+static enum adamem_status next_piece(struct adm_run *run, struct stream *stream)
+{
+    if (stream->unsent) {
+        stream->piece = stream->rest;
+    } else {
+        ADM_TRY(read_access(run, stream));
+    }
+    return stream->ended ? ADAMEM_OK : cut_piece(run, stream);
+}
+
 static enum adamem_status send_what_fits(struct adm_run *run, struct stream *stream)
 {
     struct adm_machine *machine = run->gpu->machine;
     uint32_t limit = run->work.max_in_flight;
     for (;;) {
-        if (stream->door == NO_DOOR && stream->unsent) {
-            stream->piece = stream->rest;
-        } else if (stream->door == NO_DOOR && !stream->ended) {
-            ADM_TRY(read_access(run, stream));
-        }
         if (stream->door == NO_DOOR && !stream->ended) {
-            ADM_TRY(cut_piece(run, stream));
+            ADM_TRY(next_piece(run, stream));
         }
         if (stream->door == NO_DOOR || stream->earliest_ps > machine->clock->now_ps ||
             (limit != 0 && adm_client_held(machine->client) >= limit && stream->first_piece) ||
