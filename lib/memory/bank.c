@@ -14,8 +14,8 @@ static void observe(const struct adm_channel *channel, const struct adm_bank *ba
                 .address = request != NULL ? request->address : 0,
                 .op = request != NULL ? (enum adamem_op)request->op : ADAMEM_OP_LOAD,
                 .unit = dram->desc.controller, .channel = channel->index,
-                .index = bank != NULL ? (uint32_t)(bank - channel->banks) : 0,
-                .row = bank != NULL ? bank->open_row : 0, .count = count);
+                .index = bank != NULL ? bank->index : 0, .row = bank != NULL ? bank->open_row : 0,
+                .count = count);
 }
 
 static bool observed(const struct adm_channel *channel)

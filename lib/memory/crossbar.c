@@ -198,7 +198,6 @@ static void on_arrival(struct adamem_link *link)
     struct input *input = link->owner;
     const struct adamem_crossbar *crossbar = input->crossbar;
     struct adamem_request *request = adm_request_of(link);
-    /* Again, as under load the host has by now dropped what on_respond() fetched. */
     ADM_PREFETCH(request->note);
     ADM_PREFETCH(request->origin);
     uint64_t time_ps = crossbar->domain->clock->now_ps;
@@ -218,8 +217,6 @@ static void on_respond(void *context, struct adamem_request *request)
 {
     struct adamem_crossbar *crossbar = ((struct output *)context)->crossbar;
     uint64_t time_ps = adm_max(request->time_ps, crossbar->domain->clock->now_ps);
-    ADM_PREFETCH(request->note);
-    ADM_PREFETCH(request->origin);
     adm_delay(crossbar->input_domain, request, on_arrival, &crossbar->inputs[request->route],
               adm_cycle_at(crossbar->input_domain, time_ps + crossbar->response_ps));
 }

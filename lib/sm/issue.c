@@ -482,8 +482,8 @@ static void on_timer(struct adamem_link *timer)
     timer->cycle = ADAMEM_NEVER;
     sub->cycle = adm_max(sub->cycle, now);
     sub->issuing = true;
-    bool several = (sub->ready & (sub->ready - 1)) != 0;
-    for (uint32_t left = several ? sub->ready : 0; left != 0; left &= left - 1) {
+    bool alone = adm_is_power_of_two(sub->ready);
+    for (uint32_t left = alone ? 0 : sub->ready; left != 0; left &= left - 1) {
         prefetch_warp(sm, &warps[adm_lowest_bit(left) * sm->desc.sub_partitions]);
     }
     for (uint32_t candidates; (candidates = sub->ready & ~(sub->full ? sub->at_memory : 0)) != 0;) {
