@@ -41,7 +41,7 @@ private_include = include_directories('lib')
 
 subdir('configs')
 subdir('lib')
-subdir('packaging')
+subdir('tools/packaging')
 install_subdir('include/adamem', install_dir: get_option('includedir'))
 meson.override_dependency('adamem', adamem_dep, static: false)
 meson.override_dependency('adamem', adamem_static_dep, static: true)
@@ -49,11 +49,10 @@ meson.override_dependency('adamem', adamem_static_dep, static: true)
 if jansson_dep.found()
   subdir('tools')
 endif
-subdir('playground')
+subdir('tools/playground')
 if get_option('examples') and not wrapped
   subdir('examples')
 endif
 if check_dep.found()
   subdir('tests')
-  subdir('benchmarks')
 endif

@@ -1,14 +1,15 @@
 # The model needs only the C library, so it also compiles to WebAssembly. Loaders read files.
 model_sources = []
 loader_sources = []
-subdir('base')
+subdir('support')
+subdir('engine')
 subdir('address')
+subdir('cache')
 subdir('sm')
 subdir('memory')
 subdir('gpu')
 subdir('config')
-subdir('trace')
-subdir('kernel')
+subdir('input')
 
 library_deps = [yaml_dep, threads_dep, math_dep, zlib_dep, lzma_dep, zstd_dep]
 library_args = [

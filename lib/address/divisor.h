@@ -5,7 +5,7 @@
 #ifndef ADM_DIVISOR_H
 #define ADM_DIVISOR_H
 
-#include "base/bits.h"
+#include "support/bits.h"
 
 struct adm_divisor {
     uint64_t magic;

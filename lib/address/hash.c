@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/error.h"
+#include "support/error.h"
 
 static bool is_prime(uint32_t value)
 {

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "address/map_state.h"
-#include "base/error.h"
+#include "support/error.h"
 
 /* How many runs of lines a user's slice function is tried on. */
 enum { TRIAL_RUNS = 16 };

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "address/map_state.h"
-#include "base/error.h"
+#include "support/error.h"
 
 static const struct {
     const char *hash, *masks, *things;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "address/map_state.h"
-#include "base/error.h"
+#include "support/error.h"
 
 struct story {
     const struct adamem_map *map;

@@ -1,6 +1,6 @@
 #include "address/measured.h"
 
-#include "base/error.h"
+#include "support/error.h"
 
 static uint64_t controller_slices(const struct adm_measured_desc *desc)
 {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
-#include "base/error.h"
+#include "support/bits.h"
+#include "support/error.h"
 
 /* An open-addressed map to frames, at most half full. */
 struct frame_map {

@@ -2,7 +2,7 @@
 #ifndef ADM_PARITY_H
 #define ADM_PARITY_H
 
-#include "base/bits.h"
+#include "support/bits.h"
 
 #define ADM_MAX_PARITIES 32
 

@@ -1,7 +1,7 @@
 /* Settings, with the pure parts that the descriptors of the others borrow. */
-#include "base/bits.h"
-#include "base/error.h"
 #include "config/settings.h"
+#include "support/bits.h"
+#include "support/error.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* From a configuration to the whole GPU. */
 #include "gpu/design.h"
 
-#include "base/bits.h"
-#include "base/error.h"
 #include "config/settings.h"
+#include "support/bits.h"
+#include "support/error.h"
 
 enum adamem_status adamem_gpu_create(const struct adamem_config *config, struct adamem_gpu **gpu,
                                      struct adamem_error *error)

@@ -1,7 +1,7 @@
 /* Finding keys by name, and by a name that is nearly right. */
-#include "base/bits.h"
 #include "config/keys.h"
-#include "config/text.h"
+#include "support/bits.h"
+#include "support/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* To add a key, add a line here and one in configs/rtx4090.yaml. Keep each section together. */
 #include "config/keys.h"
 
-#include "base/bits.h"
 #include "config/settings.h"
+#include "support/bits.h"
 
 /* clang-format off */
 #define INFO(name, unit, meaning) {sizeof(struct adamem_key_info), name, unit, meaning}

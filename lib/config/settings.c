@@ -1,7 +1,7 @@
 #include "config/settings.h"
 
-#include "base/bits.h"
 #include "config/config.h"
+#include "support/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "config/value.h"
 
-#include "base/bits.h"
-#include "config/number.h"
+#include "support/bits.h"
+#include "support/number.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

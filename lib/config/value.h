@@ -4,7 +4,7 @@
 
 #include "address/map_desc.h"
 #include "config/keys.h"
-#include "config/text.h"
+#include "support/text.h"
 
 enum { ADM_MAX_NAME_BYTES = 63 };
 

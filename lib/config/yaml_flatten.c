@@ -1,8 +1,8 @@
 /* From libyaml's tree to assignments: sections become dotted keys, and lists become text. */
 #include "config/keys.h"
-#include "config/number.h"
-#include "config/text.h"
 #include "config/yaml_reader.h"
+#include "support/number.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "config/yaml_reader.h"
 
-#include "config/text.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

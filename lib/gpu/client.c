@@ -1,7 +1,7 @@
 #include "gpu/client.h"
 
-#include "base/part.h"
-#include "memory/cache.h"
+#include "cache/cache.h"
+#include "engine/part.h"
 
 /* One access, from its send until its response is popped. */
 struct slot {

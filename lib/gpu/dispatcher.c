@@ -1,6 +1,6 @@
 #include "gpu/dispatcher.h"
 
-#include "base/part.h"
+#include "engine/part.h"
 
 enum { FIRST_COUNTER = ADM_DISPATCH_BLOCKS, LAST_COUNTER = ADM_DISPATCH_BLOCKS };
 

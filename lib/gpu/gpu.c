@@ -2,7 +2,7 @@
 #include "gpu/gpu.h"
 
 #include "address/map.h"
-#include "base/part.h"
+#include "engine/part.h"
 
 #include <stdlib.h>
 

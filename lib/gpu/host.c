@@ -1,7 +1,7 @@
 /* The interface for host simulators. */
 #include "address/map.h"
 #include "address/page_table.h"
-#include "base/part.h"
+#include "engine/part.h"
 #include "gpu/gpu.h"
 
 uint32_t adm_gpu_door(const struct adamem_gpu *gpu, const struct adamem_access *access)

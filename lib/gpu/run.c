@@ -1,6 +1,6 @@
 #include "gpu/run.h"
 
-#include "base/part.h"
+#include "engine/part.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Runs a stream of accesses that have no warps, as a host would send them. */
-#include "base/part.h"
+#include "engine/part.h"
 #include "gpu/run.h"
 
 struct stream {

@@ -1,6 +1,6 @@
 /* The dump of a model that has stopped moving. */
-#include "base/error.h"
 #include "gpu/gpu.h"
+#include "support/error.h"
 
 /* Lines for the first few busy units of each kind are enough to see the cycle. */
 enum { MOST_LINES = 4 };

@@ -1,5 +1,5 @@
 #include "address/map.h"
-#include "base/part.h"
+#include "engine/part.h"
 #include "memory/parts.h"
 
 enum { FIRST_COUNTER = ADM_CROSSBAR_REQUESTS, LAST_COUNTER = ADM_CROSSBAR_RESPONSE_BYTES };

@@ -1,6 +1,6 @@
 #include "address/map.h"
-#include "base/part.h"
-#include "memory/fetch.h"
+#include "cache/fetch.h"
+#include "engine/part.h"
 #include "memory/parts.h"
 
 enum { FIRST_COUNTER = ADM_L2_READ_REQUESTS, LAST_COUNTER = ADM_L2_WRITE_PORT_CYCLES };

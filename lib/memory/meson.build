@@ -1,1 +1,7 @@
-model_sources += files('bank.c', 'cache.c', 'channel.c', 'crossbar.c', 'dram.c', 'l2.c', 'policy.c')
+model_sources += files(
+  'crossbar.c',
+  'dram/bank.c',
+  'dram/channel.c',
+  'dram/controller.c',
+  'l2.c',
+)

@@ -2,7 +2,7 @@
 #ifndef ADM_MEMORY_PARTS_H
 #define ADM_MEMORY_PARTS_H
 
-#include "base/counters.h"
+#include "engine/counters.h"
 
 #include <adamem/crossbar.h>
 #include <adamem/dram.h>

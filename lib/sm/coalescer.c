@@ -1,7 +1,7 @@
 #include <adamem/coalescer.h>
 
-#include "base/bits.h"
 #include "sm/lane_pattern.h"
+#include "support/bits.h"
 
 #include <stdlib.h>
 

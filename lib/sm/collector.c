@@ -1,6 +1,6 @@
 #include "sm/collector.h"
 
-#include "base/part.h"
+#include "engine/part.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
  * change that run afterwards, as loads, barriers and new blocks all give more notice than the run
  * is long. Only the load/store unit is shared, so memory instructions wait for the clock.
  */
-#include "base/error.h"
 #include "sm/sm.h"
+#include "support/error.h"
 
 enum { FIRST_COUNTER = ADM_SM_INSTRUCTIONS, RUN_AHEAD_CYCLES = 16 };
 

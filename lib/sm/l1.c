@@ -1,5 +1,5 @@
-#include "base/part.h"
-#include "memory/fetch.h"
+#include "cache/fetch.h"
+#include "engine/part.h"
 #include "sm/parts.h"
 
 enum { FIRST_COUNTER = ADM_L1_LOAD_SECTOR_HITS, LAST_COUNTER = ADM_L1_MISS_FULL_CYCLES };

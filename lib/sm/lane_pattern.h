@@ -2,7 +2,7 @@
 #ifndef ADM_LANE_PATTERN_H
 #define ADM_LANE_PATTERN_H
 
-#include "base/error.h"
+#include "support/error.h"
 
 enum { ADM_MAX_BYTES_PER_LANE = 16, ADM_MAX_BYTES_PER_SPAN = 4096 };
 

@@ -1,6 +1,6 @@
 #include "sm/lsu.h"
 
-#include "base/part.h"
+#include "engine/part.h"
 
 enum { FIRST_COUNTER = ADM_LSU_BUSY_CYCLES, LAST_COUNTER = ADM_LSU_FENCES };
 

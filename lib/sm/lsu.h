@@ -2,9 +2,9 @@
 #ifndef ADM_LSU_H
 #define ADM_LSU_H
 
-#include "base/clock.h"
-#include "base/counters.h"
-#include "base/profile.h"
+#include "engine/clock.h"
+#include "engine/counters.h"
+#include "engine/profile.h"
 
 #include <adamem/lsu.h>
 

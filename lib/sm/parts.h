@@ -2,7 +2,7 @@
 #ifndef ADM_SM_PARTS_H
 #define ADM_SM_PARTS_H
 
-#include "base/counters.h"
+#include "engine/counters.h"
 
 #include <adamem/l1.h>
 #include <adamem/tlb.h>

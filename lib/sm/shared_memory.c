@@ -1,7 +1,7 @@
 #include <adamem/shared_memory.h>
 
-#include "base/bits.h"
 #include "sm/lane_pattern.h"
+#include "support/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* An SM's blocks: how many fit, their barriers, and their start and end. */
 #include "sm/sm.h"
 
-#include "base/part.h"
+#include "engine/part.h"
 #include "sm/collector.h"
 
 enum { FIRST_COUNTER = ADM_SM_INSTRUCTIONS, LAST_COUNTER = ADM_STALL_NOT_SELECTED };

@@ -1,4 +1,4 @@
-#include "base/part.h"
+#include "engine/part.h"
 #include "sm/parts.h"
 
 enum { FIRST_COUNTER = ADM_TLB_HITS, LAST_COUNTER = ADM_TLB_MISSES };

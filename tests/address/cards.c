@@ -1,7 +1,7 @@
 #include "cards.h"
 
-#include "base/bits.h"
 #include "harness.h"
+#include "support/bits.h"
 
 #define LIST(name) ((struct adm_list){name, ADM_COUNT(name)})
 /* The masks behind the published parities r, t, w and q. */

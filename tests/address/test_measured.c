@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
 #include "cards.h"
 #include "harness.h"
+#include "support/bits.h"
 
 #define MIB (UINT64_C(1) << 20)
 enum { VECTORS = 972, BANKS = 12 * 2 * 16 };

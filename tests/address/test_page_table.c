@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/bits.h"
 #include "harness.h"
+#include "support/bits.h"
 
 #define PAGE UINT64_C(4096)
 

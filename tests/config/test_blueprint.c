@@ -1,6 +1,6 @@
 /* Validation, extensions by name, and the descriptors that come out. */
-#include "base/bits.h"
 #include "fixture.h"
+#include "support/bits.h"
 
 #include <adamem/crossbar.h>
 #include <adamem/dram.h>

@@ -1,7 +1,7 @@
 /* The key table and the parts must agree: what validation accepts makes a GPU that works. */
 #include "config/keys.h"
-#include "config/text.h"
 #include "fixture.h"
+#include "support/text.h"
 
 /* Stores a few lines and loads others, and runs until all are answered. */
 static void assert_answers(const struct adamem_config *config, const char *what)

@@ -1,7 +1,7 @@
 /* Presets, and setting and reading single keys. */
-#include "base/bits.h"
 #include "config/keys.h"
 #include "fixture.h"
+#include "support/bits.h"
 
 #include <stdio.h>
 #include <stdlib.h>

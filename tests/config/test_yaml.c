@@ -1,7 +1,7 @@
 /* Configuration files: their forms, their faults and their limits. */
-#include "base/bits.h"
 #include "config/yaml_reader.h"
 #include "fixture.h"
+#include "support/bits.h"
 
 #include <stdlib.h>
 #include <unistd.h>

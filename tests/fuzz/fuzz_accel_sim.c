@@ -1,5 +1,5 @@
 /* Accel-Sim's text, lists and compression, and the choice of kernels. */
-#include "../trace/listing.h"
+#include "../input/listing.h"
 
 #include <stdlib.h>
 #include <string.h>

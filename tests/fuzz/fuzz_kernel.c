@@ -1,5 +1,5 @@
 /* Kernel descriptions: compiles the input after a version line, and runs its first warps. */
-#include "../kernel/listing.h"
+#include "../input/kernel/listing.h"
 
 #include <stdlib.h>
 #include <string.h>

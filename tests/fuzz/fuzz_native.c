@@ -1,5 +1,5 @@
 /* The native format. Every failure must name the file. */
-#include "../trace/listing.h"
+#include "../input/listing.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The mem_trace reader. '$' stands for 31 addresses, so that short inputs reach whole records. */
-#include "../trace/transcript.h"
+#include "../input/transcript.h"
 
 #include <stdlib.h>
 #include <string.h>

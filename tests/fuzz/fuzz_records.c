@@ -2,8 +2,8 @@
  * Detection among the formats without warps, and their readers. The first byte picks the options,
  * and the rest is the file.
  */
-#include "../trace/transcript.h"
-#include "trace/record.h"
+#include "../input/transcript.h"
+#include "input/records/record.h"
 
 #include <stdlib.h>
 

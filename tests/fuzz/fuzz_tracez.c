@@ -1,5 +1,5 @@
 /* The binary part of a .tracez file, after a fixed header. */
-#include "../trace/samples.h"
+#include "../input/samples.h"
 
 #include <stdlib.h>
 #include <string.h>

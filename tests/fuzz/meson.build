@@ -11,9 +11,9 @@ fuzz_targets = [
 
 foreach name : fuzz_targets
   source = files('fuzz_@0@.c'.format(name))
-  source += name in ['nvbit', 'records'] ? files('../trace/transcript.c') : []
-  source += name in ['accel_sim', 'native', 'tracez'] ? files('../trace/listing.c') : []
-  source += name == 'kernel' ? files('../kernel/listing.c') : []
+  source += name in ['nvbit', 'records'] ? files('../input/transcript.c') : []
+  source += name in ['accel_sim', 'native', 'tracez'] ? files('../input/listing.c') : []
+  source += name == 'kernel' ? files('../input/kernel/listing.c') : []
   # Without -Dfuzzers=true they are only compiled, so that they cannot rot.
   build_target(
     'fuzz_' + name, source,

@@ -1,6 +1,6 @@
 #include "random_workload.h"
 
-#include "support/rig.h"
+#include "rigs/rig.h"
 
 enum { REGISTERS = 12, SHARED_BYTES = 4096, LOCAL_BYTES = 256, PAGE_BYTES = 2 << 20 };
 

@@ -2,7 +2,7 @@
 #ifndef ADM_TEST_RANDOM_WORKLOAD_H
 #define ADM_TEST_RANDOM_WORKLOAD_H
 
-#include "support/program.h"
+#include "rigs/program.h"
 
 struct tally {
     uint64_t requests;

@@ -1,5 +1,5 @@
 /* The block dispatcher, over a few SMs with mock memories. */
-#include "support/cores.h"
+#include "rigs/cores.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* What must hold for any workload on any GPU. The loop index seeds both. */
 #include "random_workload.h"
-#include "support/rig.h"
+#include "rigs/rig.h"
 
 #include <stdlib.h>
 #include <string.h>

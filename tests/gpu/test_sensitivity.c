@@ -2,8 +2,8 @@
  * No key is decoration: doubling it changes how long some workload takes. The test walks the key
  * table, so a new numeric key fails here until a workload depends on it.
  */
-#include "support/program.h"
-#include "support/rig.h"
+#include "rigs/program.h"
+#include "rigs/rig.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/bits.h"
 #include "core/session.h"
 #include "core/stride.h"
 #include "core/timing.h"
 #include "harness.h"
+#include "support/bits.h"
 
 static struct adamem_error error;
 

@@ -1,6 +1,6 @@
 #include "traffic.h"
 
-#include "base/bits.h"
+#include "support/bits.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #ifndef ADM_TEST_DRAM_CHECKER_H
 #define ADM_TEST_DRAM_CHECKER_H
 
-#include "support/rig.h"
+#include "rigs/rig.h"
 
 #include <adamem/dram.h>
 

@@ -1,5 +1,5 @@
 /* The crossbar, with a mock sender at each input and a mock memory at each output. */
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 #include <adamem/crossbar.h>
 

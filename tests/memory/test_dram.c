@@ -1,6 +1,6 @@
 /* One controller alone: its latency and throughput against theory, and its order of service. */
 #include "dram_checker.h"
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 static struct adamem_dram_desc desc;
 static struct adamem_dram *dram;

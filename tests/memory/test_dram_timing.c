@@ -1,6 +1,6 @@
 /* The controller's command log, under many kinds of traffic and timings, obeys every rule. */
 #include "dram_checker.h"
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 enum { REQUESTS = 1500, RANDOM_TIMINGS = 150, TIMINGS = 15 };
 enum traffic { STREAM, RANDOM, MIXED_STREAM, MIXED_RANDOM, FEW_ROWS, BURSTS, TRAFFIC_KINDS };

@@ -1,5 +1,5 @@
 /* One L2 slice, of one set, between a mock sender and a mock memory. */
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 #include <adamem/l2.h>
 

@@ -1,7 +1,7 @@
 #include <adamem/coalescer.h>
 
-#include "base/bits.h"
 #include "harness.h"
+#include "support/bits.h"
 #include "warp_cases.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The operand collector: one read a cycle from each register bank. */
-#include "support/rig.h"
+#include "rigs/rig.h"
 
 #include <adamem/collector.h>
 

@@ -1,5 +1,5 @@
 /* L1 between a mock sender and a mock memory. */
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 #include <adamem/l1.h>
 

@@ -1,5 +1,5 @@
 /* The load/store unit between a client and a mock memory. */
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 #include <adamem/lsu.h>
 

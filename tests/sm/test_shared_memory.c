@@ -1,7 +1,7 @@
 #include <adamem/shared_memory.h>
 
-#include "base/bits.h"
 #include "harness.h"
+#include "support/bits.h"
 #include "warp_cases.h"
 
 static struct adamem_shared_memory *make(uint32_t banks, uint32_t bank_bytes)

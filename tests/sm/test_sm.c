@@ -1,5 +1,5 @@
 /* Warp issue on one SM, over a mock memory. The observer gives each instruction's cycle. */
-#include "support/cores.h"
+#include "rigs/cores.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The TLB between a mock sender and a mock memory. */
-#include "support/mock.h"
+#include "rigs/mock.h"
 
 #include <adamem/tlb.h>
 

@@ -1,7 +1,7 @@
 #include "warp_cases.h"
 
-#include "base/bits.h"
 #include "harness.h"
+#include "support/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

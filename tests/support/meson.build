@@ -1,4 +1,1 @@
-rig_sources = files('rig.c')
-mock_sources = rig_sources + files('mock.c')
-program_sources = files('program.c')
-cores_sources = mock_sources + program_sources + files('cores.c')
+check_tests += {'support/hash_map': files('test_hash_map.c')}

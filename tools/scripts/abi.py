@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the shared library's ABI against packaging/libadamem.abi, or records it there.
+"""Checks the shared library's ABI against tools/packaging/libadamem.abi, or records it there.
 
 New functions, new enumerators at the end, and new fields at the end of a struct that starts with
 `size` are compatible. Every other change that abidiff reports is not.
@@ -14,7 +14,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-RECORD = ROOT / "packaging" / "libadamem.abi"
+RECORD = ROOT / "tools" / "packaging" / "libadamem.abi"
 
 
 def run(*command: object) -> str:
@@ -35,7 +35,7 @@ def build_library(folder: Path) -> Path:
 def hide_private_structs(abi: ElementTree.Element, headers: Path) -> None:
     """Makes each struct opaque that no public header defines.
 
-    abidw's own option goes by file name alone, and would take lib/base/clock.h for a public header.
+    abidw's own option goes by file name alone, and would take lib/engine/clock.h for a public header.
     """
     text = "".join(header.read_text() for header in headers.glob("*.h"))
     public = set(re.findall(r"struct (\w+) {", text))

@@ -1,0 +1,4 @@
+model_sources += files(
+  'cache.c',
+  'policy.c',
+)

@@ -1,0 +1,5 @@
+model_sources += files(
+  'clock.c',
+  'counters.c',
+  'profile.c',
+)

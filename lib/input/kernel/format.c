@@ -1,0 +1,185 @@
+/* Kernel descriptions as an input format. docs/kernels.md defines the language. */
+#include "input/kernel/description.h"
+#include "input/kernel/execute/generator.h"
+#include "input/kernel/parse/lexer.h"
+#include "input/reader/reader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct reader {
+    struct adm_input *input;
+    struct adm_description description;
+    struct adm_generator generator;
+    struct adm_item *next;
+    struct adm_place place; /* of the latest work */
+    uint64_t launches;
+    double blocks_done;
+};
+
+static enum adamem_status next_work(void *context, struct adamem_work *work,
+                                    struct adamem_error *error)
+{
+    struct reader *reader = context;
+    const struct adamem_input_options *options = &reader->input->options;
+    while (reader->next) {
+        struct adm_item *item = reader->next;
+        const struct adamem_work *found = &item->program.work;
+        reader->next = item->next;
+        reader->place = item->place;
+        if (item->repeat_from) {
+            item->repeats_done = (item->repeats_done + 1) % item->repeats;
+            reader->next = item->repeats_done ? item->repeat_from : item->next;
+        } else if (found->kind == ADAMEM_WORK_COPY) {
+            adm_struct_out(work, found, sizeof *found);
+            return ADAMEM_OK;
+        } else if (adm_input_selects(reader->input, ++reader->launches, found->name)) {
+            adm_struct_out(work, found, sizeof *found);
+            return adm_generator_start(&reader->generator, &item->program, error);
+        } else if (options->keep_going && !options->keep_going(options->context)) {
+            return adm_fail(error, ADAMEM_CANCELLED, "cancelled");
+        } else {
+            reader->blocks_done += (double)found->grid[0] * found->grid[1] * found->grid[2];
+        }
+    }
+    return adm_input_end(reader->input);
+}
+
+static enum adamem_status open_block(void *context, struct adamem_block *block,
+                                     struct adamem_error *error)
+{
+    return adm_generator_open_block(&((struct reader *)context)->generator, block, error);
+}
+
+static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
+                                     struct adamem_batch *batch, struct adamem_error *error)
+{
+    return adm_generator_next_batch(&((struct reader *)context)->generator, block, warp, batch,
+                                    error);
+}
+
+static void close_block(void *context, void *block)
+{
+    struct reader *reader = context;
+    reader->blocks_done++;
+    adm_generator_close_block(&reader->generator, block);
+}
+
+static void locate(void *context, char *text, size_t capacity)
+{
+    const struct reader *reader = context;
+    (void)snprintf(text, capacity, "%s:%u:%u", reader->input->name, reader->place.line,
+                   reader->place.column);
+}
+
+/* Joins the lines in `text`, which has room for the largest file and a terminator. */
+static enum adamem_status read_text(struct adm_stream *stream, char *text,
+                                    struct adamem_error *error)
+{
+    size_t length = 0;
+    struct adm_line line;
+    enum adamem_status status;
+    while ((status = adm_stream_line(stream, &line, error)) == ADAMEM_OK) {
+        if (line.length >= ADM_KERNEL_MAX_FILE_BYTES - length) {
+            return adm_stream_fail(stream, error, "a kernel description is at most %d bytes long",
+                                   ADM_KERNEL_MAX_FILE_BYTES);
+        }
+        if (strlen(line.text) != line.length) {
+            return adm_stream_fail(stream, error, "the line holds a NUL byte");
+        }
+        memcpy(text + length, line.text, line.length);
+        length += line.length;
+        text[length++] = '\n';
+    }
+    text[length] = '\0';
+    return status == ADAMEM_END ? ADAMEM_OK : status;
+}
+
+static enum adamem_status open_reader(struct adm_input *input, struct adamem_source *source,
+                                      struct adamem_error *error)
+{
+    if (!input->stream) {
+        return adm_fail(error, ADAMEM_INVALID, "%s: a folder is not a kernel description",
+                        input->name);
+    }
+    struct reader *reader = calloc(1, sizeof *reader);
+    source->context = reader;
+    char *text = reader ? malloc(ADM_KERNEL_MAX_FILE_BYTES + 1) : NULL;
+    if (!text) {
+        return adm_no_memory(error);
+    }
+    enum adamem_status status = read_text(input->stream, text, error);
+    if (status == ADAMEM_OK) {
+        status = adm_description_compile(&reader->description, input->name, text, &input->options,
+                                         error);
+    }
+    free(text);
+    reader->input = input;
+    reader->generator.file = input->name;
+    reader->next = reader->description.items;
+    source->next_work = next_work;
+    source->open_block = open_block;
+    source->next_batch = next_batch;
+    source->close_block = close_block;
+    source->locate = locate;
+    return status;
+}
+
+static void close_reader(void *context)
+{
+    struct reader *reader = context;
+    adm_arena_free(&reader->generator.memory);
+    adm_arena_free(&reader->description.memory);
+    free(reader);
+}
+
+static bool has_parameter(const void *context, const char *name)
+{
+    const struct reader *reader = context;
+    const struct adm_parameter *parameter = reader->description.parameters;
+    while (parameter && strcmp(parameter->name, name) != 0) {
+        parameter = parameter->next;
+    }
+    return parameter != NULL;
+}
+
+static double progress(const void *context)
+{
+    const struct reader *reader = context;
+    double total = reader->description.block_count;
+    return total > 0 ? reader->blocks_done / total : 1;
+}
+
+static bool starts_with_word(const char *at, const char *end, const char *word)
+{
+    return (size_t)(end - at) >= strlen(word) && memcmp(at, word, strlen(word)) == 0;
+}
+
+static enum adm_match recognise(const struct adm_prefix *prefix,
+                                const struct adamem_input_options *options)
+{
+    (void)options;
+    const char *end = prefix->text + prefix->bytes;
+    const char *at = adm_skip_blanks(prefix->text, end);
+    if (starts_with_word(at, end, "adamem-kernel")) {
+        return ADM_MATCH_CERTAIN;
+    }
+    /* One that only lacks its first line should be told so. */
+    for (; at && at < end; at = memchr(at, '\n', (size_t)(end - at))) {
+        at += *at == '\n';
+        if (starts_with_word(at, end, "launch ")) {
+            return ADM_MATCH_FALLBACK;
+        }
+    }
+    return ADM_MATCH_NO;
+}
+
+const struct adm_format adm_kernel_format = {
+    .name = "kernel",
+    .recognise = recognise,
+    .open = open_reader,
+    .close = close_reader,
+    .has_parameter = has_parameter,
+    .progress = progress,
+};

@@ -1,0 +1,65 @@
+#include "input/kernel/lower/compiler.h"
+
+#include "support/bits.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void adm_mistake(struct adm_compiler *compiler, struct adm_place place, const char *format, ...)
+{
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (compiler->setting) {
+        adm_set_error(compiler->error, ADAMEM_INVALID, "%s:%u:%u: in the setting %.200s: %s",
+                      compiler->file, compiler->setting_place.line, compiler->setting_place.column,
+                      compiler->setting, cause);
+    } else {
+        adm_set_error(compiler->error, ADAMEM_INVALID, "%s:%u:%u: %s", compiler->file, place.line,
+                      place.column, cause);
+    }
+    longjmp(compiler->escape, ADAMEM_INVALID);
+}
+
+void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes)
+{
+    void *memory = adm_arena_take(arena, bytes, 1);
+    if (!memory) {
+        longjmp(compiler->escape, adm_no_memory(compiler->error));
+    }
+    return memory;
+}
+
+char *adm_compiler_keep(struct adm_compiler *compiler, const char *text, size_t length)
+{
+    return memcpy(adm_compiler_take(compiler, compiler->kept, length + 1), text, length);
+}
+
+struct adm_name *adm_compiler_name(struct adm_compiler *compiler, const char *text, size_t length)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++) {
+        hash = adm_mix(hash + (unsigned char)text[i]);
+    }
+    struct adm_name **bucket = &compiler->names[hash % ADM_KERNEL_NAME_BUCKETS];
+    for (struct adm_name *name = *bucket; name; name = name->next) {
+        if (strncmp(name->text, text, length) == 0 && name->text[length] == '\0') {
+            return name;
+        }
+    }
+    struct adm_name *name = adm_compiler_take(compiler, &compiler->syntax, sizeof *name);
+    name->text = adm_compiler_keep(compiler, text, length);
+    name->next = *bucket;
+    *bucket = name;
+    return name;
+}
+
+void adm_compiler_spend(struct adm_compiler *compiler, struct adm_place place)
+{
+    if (++compiler->effort > ADM_KERNEL_MAX_EFFORT) {
+        adm_mistake(compiler, place, "the description is too large after unrolling");
+    }
+}

@@ -1,0 +1,69 @@
+/*
+ * What every pass of the compiler for kernel descriptions shares: memory, limits and mistakes.
+ *
+ *   text -> lexer -> parser -> syntax -> lower_* -> graph -> schedule -> assemble -> program
+ *                                       (description.c drives these, a launch at a time)
+ *   program -> generator -> warp -> batches of instructions
+ *
+ * The first mistake ends the compilation with a long jump. That leaks nothing, as the passes own no
+ * memory outside the two arenas.
+ */
+#ifndef ADM_KERNEL_COMPILER_H
+#define ADM_KERNEL_COMPILER_H
+
+#include "input/kernel/execute/program.h"
+#include "support/arena.h"
+#include "support/error.h"
+
+#include <setjmp.h>
+
+#define ADM_KERNEL_MAX_FILE_BYTES (1 << 20)
+#define ADM_KERNEL_MAX_NESTING 200
+#define ADM_KERNEL_MAX_NAMES 1024
+#define ADM_KERNEL_MAX_ITEMS 1024
+#define ADM_KERNEL_MAX_LAUNCH_NODES 32768
+#define ADM_KERNEL_MAX_FILE_NODES 262144
+/* Bounds the time spent on code that folds to nothing, such as empty loops that are unrolled. */
+#define ADM_KERNEL_MAX_EFFORT (16 * ADM_KERNEL_MAX_FILE_NODES)
+#define ADM_KERNEL_MAX_SLOTS 512
+#define ADM_KERNEL_MAX_THREADS 1024
+#define ADM_KERNEL_MAX_ADDRESS (INT64_C(1) << 48)
+#define ADM_KERNEL_MAX_PRIVATE_BYTES (INT64_C(1) << 19)
+#define ADM_KERNEL_NAME_BUCKETS 4096
+
+struct adm_symbol;
+
+/* Equal words share one of these. */
+struct adm_name {
+    const char *text;
+    struct adm_symbol *symbol; /* its innermost declaration, or NULL */
+    struct adm_name *next;
+};
+
+struct adm_compiler {
+    const char *file;
+    struct adamem_error *error;
+    jmp_buf escape;
+    struct adm_arena *kept;   /* lives as long as the description */
+    struct adm_arena syntax;  /* lives until the file is compiled */
+    struct adm_arena scratch; /* lives until a launch is compiled */
+    struct adm_name *names[ADM_KERNEL_NAME_BUCKETS];
+    /* While a parameter's value from the caller is read: "NAME=VALUE", and the declaration. */
+    const char *setting;
+    struct adm_place setting_place;
+    uint32_t node_count;
+    uint32_t effort;
+};
+
+/* Ends the compilation with "file:line:column: cause". */
+_Noreturn void adm_mistake(struct adm_compiler *compiler, struct adm_place place,
+                           const char *format, ...) ADM_PRINTF(3, 4);
+/* Zeroed memory from one of the compiler's arenas. It ends the compilation if there is none. */
+void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes);
+/* A terminated copy that lives as long as the description. */
+char *adm_compiler_keep(struct adm_compiler *compiler, const char *text, size_t length);
+struct adm_name *adm_compiler_name(struct adm_compiler *compiler, const char *text, size_t length);
+/* Counts one unit of work against the file's limit. */
+void adm_compiler_spend(struct adm_compiler *compiler, struct adm_place place);
+
+#endif

@@ -1,0 +1,6 @@
+loader_sources += files(
+  'instruction.c',
+  'native.c',
+  'statement.c',
+  'words.c',
+)

@@ -1,0 +1,5 @@
+loader_sources += files(
+  'launches.c',
+  'line.c',
+  'nvbit.c',
+)

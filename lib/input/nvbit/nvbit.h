@@ -1,0 +1,80 @@
+/* The parts of the reader for logs of NVBit's mem_trace tool: its lines, and its launches. */
+#ifndef ADM_NVBIT_H
+#define ADM_NVBIT_H
+
+#include "input/io/stream.h"
+
+enum adm_nvbit_kind {
+    ADM_NVBIT_FOREIGN, /* the traced program's output, or the tool's settings */
+    ADM_NVBIT_BANNER,
+    ADM_NVBIT_LAUNCH,
+    ADM_NVBIT_ACCESS
+};
+
+struct adm_nvbit_shape {
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t registers;
+    uint32_t shared_bytes;
+};
+
+struct adm_nvbit_line {
+    enum adm_nvbit_kind kind;
+    bool numbered; /* NVBit 1.4 gives no context and no launch id */
+    uint64_t context;
+    uint64_t id;
+    const char *text; /* a banner's version, a launch's kernel name, or an access's opcode */
+    size_t text_length;
+
+    struct adm_nvbit_shape shape; /* of a launch */
+
+    uint32_t cta[3]; /* of an access */
+    uint32_t slot;   /* the warp's place in its SM, not in its block */
+    uint64_t pc;
+    uint64_t lanes[ADAMEM_LANES];
+};
+
+/* Reads a NUL-terminated line. Gives NULL, or what is wrong with the record in it. */
+const char *adm_nvbit_parse(const char *text, struct adm_nvbit_line *line);
+
+/* All that a log says under one context and launch id. */
+struct adm_nvbit_launch {
+    uint64_t context;
+    uint64_t id;
+    uint32_t next; /* in its bucket: an index plus one */
+
+    /* From the LAUNCH line, if `name` is not NULL. */
+    char *name;
+    struct adm_nvbit_shape shape;
+    uint64_t launch_line;
+    bool paired; /* some accesses belong to that line */
+
+    /* From the accesses, if `first_line` is not 0. They may belong to another id's LAUNCH line. */
+    uint64_t first_line;
+    uint32_t extent[3]; /* the highest block index, plus one */
+    uint32_t warps;     /* the most that were seen in one block */
+    uint32_t kernel;    /* counts, from 0, the ids that have accesses, as they first appear */
+};
+
+/* One kernel to run. Either pointer may be NULL. */
+struct adm_nvbit_kernel {
+    const struct adm_nvbit_launch *launch;
+    const struct adm_nvbit_launch *accesses;
+    uint64_t position; /* the line that decides its turn */
+};
+
+struct adm_nvbit_launches;
+
+/* NULL if there is no memory. */
+struct adm_nvbit_launches *adm_nvbit_launches_create(void);
+void adm_nvbit_launches_destroy(struct adm_nvbit_launches *launches);
+/* Takes in a line, of number `where`. For an access, `kernel` gets its launch's `kernel`. */
+enum adamem_status adm_nvbit_launches_add(struct adm_nvbit_launches *launches,
+                                          const struct adm_nvbit_line *line, uint64_t where,
+                                          uint32_t *kernel, struct adamem_error *error);
+/* After the last line: lists the kernels in order. The list lasts as long as `launches`. */
+enum adamem_status adm_nvbit_launches_pair(struct adm_nvbit_launches *launches,
+                                           const struct adm_nvbit_kernel **kernels, size_t *count,
+                                           struct adamem_error *error);
+
+#endif

@@ -1,0 +1,7 @@
+loader_sources += files(
+  'blocks.c',
+  'operations.c',
+  'reader.c',
+  'selection.c',
+  'sorter.c',
+)
