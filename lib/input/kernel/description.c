@@ -1,4 +1,14 @@
-/* The top level of a description: parameters, global arrays, launches and their repeats. */
+/*
+ * Compiles the top level of a description: parameters, global arrays, launches and their repeats.
+ * Each launch goes through the three folders here:
+ *
+ *   parse/     text -> tokens -> syntax tree
+ *   lower/     syntax tree -> graph -> scheduled graph -> program
+ *   execute/   program -> each warp's instructions, a batch at a time
+ *
+ * lower/ uses the other two, parse/ takes the names of operations from execute/, and execute/ uses
+ * neither.
+ */
 #include "input/kernel/description.h"
 
 #include "input/kernel/lower/lower.h"
@@ -174,7 +184,6 @@ static void build_launch(struct builder *builder, const struct adm_syntax *launc
     list_ranges(builder, work);
 
     *shared = lowering->layouts[ADAMEM_SPACE_LOCAL] = (struct adm_layout){0};
-    adm_arena_free(&builder->compiler.scratch);
     lowering->graph = adm_graph_create(&builder->compiler);
 }
 
@@ -270,6 +279,8 @@ enum adamem_status adm_description_compile(struct adm_description *description, 
     enum adamem_status status = build(builder, text);
     adm_arena_free(&builder->compiler.syntax);
     adm_arena_free(&builder->compiler.scratch);
+    adm_hash_map_free(&builder->compiler.names);
+    adm_hash_map_free(&builder->compiler.shared_nodes);
     free(builder);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "input/kernel/execute/generator.h"
 #include "input/kernel/parse/lexer.h"
 #include "input/reader/reader.h"
+#include "support/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,25 +75,21 @@ static void locate(void *context, char *text, size_t capacity)
 }
 
 /* Joins the lines in `text`, which has room for the largest file and a terminator. */
-static enum adamem_status read_text(struct adm_stream *stream, char *text,
+static enum adamem_status read_text(struct adm_stream *stream, struct adm_text text,
                                     struct adamem_error *error)
 {
-    size_t length = 0;
     struct adm_line line;
     enum adamem_status status;
     while ((status = adm_stream_line(stream, &line, error)) == ADAMEM_OK) {
-        if (line.length >= ADM_KERNEL_MAX_FILE_BYTES - length) {
-            return adm_stream_fail(stream, error, "a kernel description is at most %d bytes long",
-                                   ADM_KERNEL_MAX_FILE_BYTES);
-        }
+        adm_text_add(&text, "%s\n", line.text);
         if (strlen(line.text) != line.length) {
             return adm_stream_fail(stream, error, "the line holds a NUL byte");
         }
-        memcpy(text + length, line.text, line.length);
-        length += line.length;
-        text[length++] = '\n';
+        if (text.length > ADM_KERNEL_MAX_FILE_BYTES) {
+            return adm_stream_fail(stream, error, "a kernel description is at most %d bytes long",
+                                   ADM_KERNEL_MAX_FILE_BYTES);
+        }
     }
-    text[length] = '\0';
     return status == ADAMEM_END ? ADAMEM_OK : status;
 }
 
@@ -109,7 +106,8 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
     if (!text) {
         return adm_no_memory(error);
     }
-    enum adamem_status status = read_text(input->stream, text, error);
+    enum adamem_status status =
+        read_text(input->stream, adm_text_over(text, ADM_KERNEL_MAX_FILE_BYTES + 1), error);
     if (status == ADAMEM_OK) {
         status = adm_description_compile(&reader->description, input->name, text, &input->options,
                                          error);
@@ -151,24 +149,19 @@ static double progress(const void *context)
     return total > 0 ? reader->blocks_done / total : 1;
 }
 
-static bool starts_with_word(const char *at, const char *end, const char *word)
-{
-    return (size_t)(end - at) >= strlen(word) && memcmp(at, word, strlen(word)) == 0;
-}
-
 static enum adm_match recognise(const struct adm_prefix *prefix,
                                 const struct adamem_input_options *options)
 {
     (void)options;
     const char *end = prefix->text + prefix->bytes;
-    const char *at = adm_skip_blanks(prefix->text, end);
-    if (starts_with_word(at, end, "adamem-kernel")) {
+    const char *at = adm_next_token(prefix->text, end);
+    if (adm_starts_with(at, end, "adamem-kernel")) {
         return ADM_MATCH_CERTAIN;
     }
     /* One that only lacks its first line should be told so. */
     for (; at && at < end; at = memchr(at, '\n', (size_t)(end - at))) {
         at += *at == '\n';
-        if (starts_with_word(at, end, "launch ")) {
+        if (adm_starts_with(at, end, "launch ")) {
             return ADM_MATCH_FALLBACK;
         }
     }

@@ -1,3 +1,7 @@
+/*
+ * Hands out a launch's blocks in the order of the grid, and keeps the state of their warps. When
+ * the model asks for a warp's next batch, warp.c runs the program to fill it.
+ */
 #include "input/kernel/execute/generator.h"
 
 #include "support/bits.h"
@@ -86,13 +90,12 @@ enum adamem_status adm_generator_start(struct adm_generator *generator,
 static struct adm_resident_block *make_block(struct adm_generator *generator)
 {
     size_t warps = generator->warp_count;
-    struct adm_resident_block *block;
-    struct adamem_instruction *instructions;
-    uint64_t(*lists)[ADAMEM_LANES];
-    block = adm_arena_take(&generator->memory, 1, sizeof *block + warps * sizeof *block->warps);
-    instructions =
+    struct adm_resident_block *block =
+        adm_arena_take(&generator->memory, 1, sizeof *block + warps * sizeof *block->warps);
+    struct adamem_instruction *instructions =
         adm_arena_take(&generator->memory, warps * generator->batch_capacity, sizeof *instructions);
-    lists = adm_arena_take(&generator->memory, warps * generator->list_capacity, sizeof *lists);
+    uint64_t(*lists)[ADAMEM_LANES] =
+        adm_arena_take(&generator->memory, warps * generator->list_capacity, sizeof *lists);
     if (!block || !instructions || !lists) {
         return NULL;
     }

@@ -1,3 +1,7 @@
+/*
+ * Applies an integer operation to all lanes of a warp. Where the operands are evenly spaced across
+ * the lanes and the result is too, two lanes are enough; otherwise each lane is computed.
+ */
 #include "input/kernel/execute/lanes.h"
 
 #include "support/bits.h"

@@ -1,3 +1,7 @@
+/*
+ * Walks one warp through a program. Each step computes an index value, issues an instruction, or
+ * both. Indices are checked against their arrays here, and a mistake names the block and thread.
+ */
 #include "input/kernel/execute/warp.h"
 
 #include "support/bits.h"

@@ -63,7 +63,7 @@ static bool lower_indices(struct adm_lowering *lowering, const struct adm_syntax
     bool is_pointer = false;
     for (uint32_t i = 0; i < count; i++) {
         const struct adm_syntax *index = indices[count - 1 - i];
-        struct adm_value value = adm_lower_expression(lowering, index);
+        struct adm_rvalue value = adm_lower_expression(lowering, index);
         if (value.type.kind > ADM_TYPE_INTEGER) {
             adm_mistake(lowering->compiler, index->place, "an index must be an integer");
         }
@@ -121,7 +121,7 @@ struct adm_element adm_locate(struct adm_lowering *lowering, const struct adm_sy
 }
 
 struct adm_node *adm_access(struct adm_lowering *lowering, const struct adm_element *element,
-                            enum adamem_op op, const struct adm_value *data, size_t count)
+                            enum adamem_op op, const struct adm_rvalue *data, size_t count)
 {
     const struct adm_array *array = element->array;
     if (op != ADAMEM_OP_LOAD && (array->declaration->qualifiers & ADM_QUALIFIER_CONST)) {
@@ -172,7 +172,7 @@ static struct adm_term contents_of(struct adm_lowering *lowering, const struct a
     return term;
 }
 
-struct adm_value adm_load(struct adm_lowering *lowering, const struct adm_element *element)
+struct adm_rvalue adm_load(struct adm_lowering *lowering, const struct adm_element *element)
 {
     struct adm_node *node = adm_access(lowering, element, ADAMEM_OP_LOAD, NULL, 0);
     const struct adm_syntax *declaration = element->array->declaration;
@@ -187,5 +187,5 @@ struct adm_value adm_load(struct adm_lowering *lowering, const struct adm_elemen
         };
         node = adm_graph_append(lowering->graph, &model);
     }
-    return (struct adm_value){adm_term_of(node), element->type};
+    return (struct adm_rvalue){adm_term_of(node), element->type};
 }

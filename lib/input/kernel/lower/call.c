@@ -19,11 +19,11 @@ struct call {
     bool is_used;
 };
 
-static const struct adm_value nothing = {{NULL, 0, 0}, {ADM_TYPE_INTEGER, 0, 0}};
+static const struct adm_rvalue nothing = {{NULL, 0, 0}, {ADM_TYPE_INTEGER, 0, 0}};
 
 /* Lowers the arguments from `first` on. Those that are absent are zero. */
 static size_t lower_arguments(const struct call *call, size_t first,
-                              struct adm_value values[MAX_ARGUMENTS])
+                              struct adm_rvalue values[MAX_ARGUMENTS])
 {
     for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
         values[i] = first + i < call->count
@@ -34,52 +34,52 @@ static size_t lower_arguments(const struct call *call, size_t first,
     return call->count - first;
 }
 
-static struct adm_value call_operator(const struct call *call)
+static struct adm_rvalue call_operator(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     if (lower_arguments(call, 0, in) == 1) {
         /* abs(a) is max(a, -a). */
-        in[1] = (struct adm_value){adm_term_scale(in[0].term, -1), in[0].type};
+        in[1] = (struct adm_rvalue){adm_term_scale(in[0].term, -1), in[0].type};
     }
     return adm_lower_binary(call->lowering, (enum adm_action)call->detail, in[0], in[1]);
 }
 
-static struct adm_value call_ceil_div(const struct call *call)
+static struct adm_rvalue call_ceil_div(const struct call *call)
 {
     struct adm_lowering *lowering = call->lowering;
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 0, in);
-    struct adm_value sum = adm_lower_binary(lowering, ADM_ACTION_ADD, in[0], in[1]);
+    struct adm_rvalue sum = adm_lower_binary(lowering, ADM_ACTION_ADD, in[0], in[1]);
     sum = adm_lower_binary(lowering, ADM_ACTION_ADD, sum, adm_integer(adm_constant(-1)));
     return adm_lower_binary(lowering, ADM_ACTION_DIVIDE, sum, in[1]);
 }
 
-static struct adm_value call_random(const struct call *call)
+static struct adm_rvalue call_random(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 0, in);
     return adm_lower_integer(call->lowering, (enum adm_action)call->detail, in[0].term, in[1].term,
                              in[2].term);
 }
 
-static struct adm_value call_data(const struct call *call)
+static struct adm_rvalue call_data(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     size_t count = lower_arguments(call, 0, in);
     return adm_lower_data(call->lowering, (enum adamem_unit)call->detail, in, count);
 }
 
 /* The first argument is the mask of participants, which costs nothing. */
-static struct adm_value call_shuffle(const struct call *call)
+static struct adm_rvalue call_shuffle(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 0, in);
     return adm_lower_data(call->lowering, ADAMEM_UNIT_SPECIAL, in + 1, 2);
 }
 
 /* One instruction that gives `value` again, once `other` is ready too. */
-static struct adm_value pass_through(struct adm_graph *graph, enum adamem_unit unit,
-                                     struct adm_value value, struct adm_value other)
+static struct adm_rvalue pass_through(struct adm_graph *graph, enum adamem_unit unit,
+                                      struct adm_rvalue value, struct adm_rvalue other)
 {
     struct adm_node model = {
         .action = ADM_ACTION_COPY,
@@ -92,9 +92,9 @@ static struct adm_value pass_through(struct adm_graph *graph, enum adamem_unit u
     return value;
 }
 
-static struct adm_value call_after(const struct call *call)
+static struct adm_rvalue call_after(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 0, in);
     return pass_through(call->lowering->graph, ADAMEM_UNIT_FMA, in[0], in[1]);
 }
@@ -116,38 +116,38 @@ static enum adamem_unit unit_named(const struct call *call)
                 "the unit is one of fma, alu, fp64, mufu, tensor and special");
 }
 
-static struct adm_value call_cost(const struct call *call)
+static struct adm_rvalue call_cost(const struct call *call)
 {
     enum adamem_unit unit = unit_named(call);
     int64_t count = adm_lower_constant(call->lowering, call->arguments[1], "the count", 0,
                                        ADM_KERNEL_MAX_LAUNCH_NODES);
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     bool is_chain = lower_arguments(call, 2, in) > 0;
     for (int64_t i = 0; i < count; i++) {
-        struct adm_value result = pass_through(call->lowering->graph, unit, in[0], in[1]);
+        struct adm_rvalue result = pass_through(call->lowering->graph, unit, in[0], in[1]);
         in[0] = is_chain ? result : in[0];
     }
     return is_chain ? in[0] : nothing;
 }
 
-static struct adm_value call_load(const struct call *call)
+static struct adm_rvalue call_load(const struct call *call)
 {
     struct adm_element element = adm_locate(call->lowering, call->arguments[0], call->modifiers);
     return adm_load(call->lowering, &element);
 }
 
-static struct adm_value call_store(const struct call *call)
+static struct adm_rvalue call_store(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 1, in);
     struct adm_element element = adm_locate(call->lowering, call->arguments[0], call->modifiers);
     adm_access(call->lowering, &element, ADAMEM_OP_STORE, in, 1);
     return nothing;
 }
 
-static struct adm_value call_atomic(const struct call *call)
+static struct adm_rvalue call_atomic(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     size_t count = lower_arguments(call, 1, in);
     struct adm_element element = adm_locate(call->lowering, call->arguments[0], call->modifiers);
     enum adamem_space space = element.array->region.space;
@@ -157,11 +157,11 @@ static struct adm_value call_atomic(const struct call *call)
     /* Shared memory has no reduction instruction. */
     bool returns = call->is_used || space == ADAMEM_SPACE_SHARED;
     enum adamem_op op = returns ? ADAMEM_OP_ATOMIC : (enum adamem_op)call->detail;
-    return (struct adm_value){adm_term_of(adm_access(call->lowering, &element, op, in, count)),
-                              element.type};
+    return (struct adm_rvalue){adm_term_of(adm_access(call->lowering, &element, op, in, count)),
+                               element.type};
 }
 
-static struct adm_value call_copy_async(const struct call *call)
+static struct adm_rvalue call_copy_async(const struct call *call)
 {
     struct adm_lowering *lowering = call->lowering;
     struct adm_element to = adm_locate(lowering, call->arguments[0], call->modifiers);
@@ -187,15 +187,15 @@ static struct adm_node *issue_control(const struct call *call, enum adamem_unit 
     return adm_graph_issue(call->lowering->graph, unit, (struct adm_node){.stops_loads = true});
 }
 
-static struct adm_value call_control(const struct call *call)
+static struct adm_rvalue call_control(const struct call *call)
 {
-    struct adm_value in[MAX_ARGUMENTS];
+    struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 0, in);
     issue_control(call, (enum adamem_unit)call->detail);
     return nothing;
 }
 
-static struct adm_value call_fence(const struct call *call)
+static struct adm_rvalue call_fence(const struct call *call)
 {
     struct adamem_operation *operation = &issue_control(call, ADAMEM_UNIT_MEMORY)->operation;
     operation->op = ADAMEM_OP_FENCE;
@@ -203,7 +203,7 @@ static struct adm_value call_fence(const struct call *call)
     return nothing;
 }
 
-static struct adm_value call_wait_async(const struct call *call)
+static struct adm_rvalue call_wait_async(const struct call *call)
 {
     int64_t groups = adm_lower_constant(call->lowering, call->arguments[0],
                                         "the number of open groups", 0, UINT16_MAX);
@@ -213,7 +213,7 @@ static struct adm_value call_wait_async(const struct call *call)
 
 static const struct function {
     const char *name;
-    struct adm_value (*lower)(const struct call *call);
+    struct adm_rvalue (*lower)(const struct call *call);
     size_t least;
     size_t most;
     int detail;
@@ -347,8 +347,8 @@ static const struct function *function_of(struct call *call)
     return function;
 }
 
-struct adm_value adm_lower_call(struct adm_lowering *lowering, const struct adm_syntax *call,
-                                bool is_used)
+struct adm_rvalue adm_lower_call(struct adm_lowering *lowering, const struct adm_syntax *call,
+                                 bool is_used)
 {
     struct call parts = {.lowering = lowering, .syntax = call, .is_used = is_used};
     const struct function *function = function_of(&parts);
@@ -364,7 +364,7 @@ struct adm_value adm_lower_call(struct adm_lowering *lowering, const struct adm_
                     bound, bound == 1 ? "" : "s", parts.count);
     }
     parts.detail = function->detail;
-    struct adm_value result = function->lower(&parts);
+    struct adm_rvalue result = function->lower(&parts);
     if (is_used && result.type.bytes == 0) {
         adm_mistake(lowering->compiler, call->place, "%s() gives no value", function->name);
     }

@@ -22,8 +22,8 @@ static struct adm_type promote(struct adm_type a, struct adm_type b)
     return a.kind > b.kind || (a.kind == b.kind && a.bytes >= b.bytes) ? a : b;
 }
 
-struct adm_value adm_lower_data(struct adm_lowering *lowering, enum adamem_unit unit,
-                                const struct adm_value *operands, size_t count)
+struct adm_rvalue adm_lower_data(struct adm_lowering *lowering, enum adamem_unit unit,
+                                 const struct adm_rvalue *operands, size_t count)
 {
     struct adm_node model = {.is_data = true};
     struct adm_type type = operands[0].type;
@@ -38,13 +38,13 @@ struct adm_value adm_lower_data(struct adm_lowering *lowering, enum adamem_unit 
         adm_graph_issue(lowering->graph, unit, model);
     }
     model.width = adm_type_width(type);
-    return (struct adm_value){adm_term_of(adm_graph_issue(lowering->graph, unit, model)), type};
+    return (struct adm_rvalue){adm_term_of(adm_graph_issue(lowering->graph, unit, model)), type};
 }
 
-static struct adm_value divide_data(struct adm_lowering *lowering, struct adm_value a,
-                                    struct adm_value b)
+static struct adm_rvalue divide_data(struct adm_lowering *lowering, struct adm_rvalue a,
+                                     struct adm_rvalue b)
 {
-    struct adm_value operands[] = {a, b};
+    struct adm_rvalue operands[] = {a, b};
     if (b.term.node && (b.term.node->issues || b.term.node->carrier)) {
         operands[1] = adm_lower_data(lowering, ADAMEM_UNIT_MUFU, &b, 1);
         for (int i = 0; i < DIVISION_REFINEMENTS; i++) {
@@ -55,16 +55,16 @@ static struct adm_value divide_data(struct adm_lowering *lowering, struct adm_va
 }
 
 /* The node of a product that can fuse into a sum under the current mask, or NULL. */
-static struct adm_node *product_in(const struct adm_lowering *lowering, struct adm_value value)
+static struct adm_node *product_in(const struct adm_lowering *lowering, struct adm_rvalue value)
 {
     struct adm_node *node = value.term.node;
     return node && node->is_product && node->guard == lowering->graph->mask ? node : NULL;
 }
 
-static struct adm_value add_data(struct adm_lowering *lowering, struct adm_value a,
-                                 struct adm_value b)
+static struct adm_rvalue add_data(struct adm_lowering *lowering, struct adm_rvalue a,
+                                  struct adm_rvalue b)
 {
-    struct adm_value operands[] = {a, b, b};
+    struct adm_rvalue operands[] = {a, b, b};
     struct adm_node *product = product_in(lowering, b) ? b.term.node : product_in(lowering, a);
     if (!product) {
         return adm_lower_data(lowering, ADAMEM_UNIT_FMA, operands, 2);
@@ -80,8 +80,8 @@ static struct adm_value add_data(struct adm_lowering *lowering, struct adm_value
     return adm_lower_data(lowering, ADAMEM_UNIT_FMA, operands, 3);
 }
 
-static struct adm_value compare_data(struct adm_lowering *lowering, enum adm_action action,
-                                     struct adm_value a, struct adm_value b)
+static struct adm_rvalue compare_data(struct adm_lowering *lowering, enum adm_action action,
+                                      struct adm_rvalue a, struct adm_rvalue b)
 {
     bool is_double = promote(a.type, b.type).kind == ADM_TYPE_DOUBLE;
     struct adm_node model = {.action = action, .in = {a.term, b.term}, .width = 1};
@@ -89,8 +89,8 @@ static struct adm_value compare_data(struct adm_lowering *lowering, enum adm_act
         adm_graph_issue(lowering->graph, is_double ? ADAMEM_UNIT_FP64 : ADAMEM_UNIT_ALU, model)));
 }
 
-struct adm_value adm_lower_integer(struct adm_lowering *lowering, enum adm_action action,
-                                   struct adm_term a, struct adm_term b, struct adm_term c)
+struct adm_rvalue adm_lower_integer(struct adm_lowering *lowering, enum adm_action action,
+                                    struct adm_term a, struct adm_term b, struct adm_term c)
 {
     const char *fault = adm_action_fault(action, a.offset, b.offset);
     if (fault && lowering->needs_constant && !a.node && !b.node) {
@@ -99,16 +99,16 @@ struct adm_value adm_lower_integer(struct adm_lowering *lowering, enum adm_actio
     return adm_integer(adm_graph_apply(lowering->graph, action, a, b, c));
 }
 
-struct adm_value adm_lower_binary(struct adm_lowering *lowering, enum adm_action action,
-                                  struct adm_value a, struct adm_value b)
+struct adm_rvalue adm_lower_binary(struct adm_lowering *lowering, enum adm_action action,
+                                   struct adm_rvalue a, struct adm_rvalue b)
 {
-    struct adm_value operands[] = {a, b};
+    struct adm_rvalue operands[] = {a, b};
     struct adm_type type = promote(a.type, b.type);
     bool is_sum = action == ADM_ACTION_ADD || action == ADM_ACTION_SUBTRACT;
     bool is_comparison = action >= ADM_ACTION_LESS && action <= ADM_ACTION_NOT_EQUAL;
     bool folds = !a.term.node && !b.term.node && action != ADM_ACTION_DIVIDE;
     if ((!is_real(type) && type.components == 1) || folds) {
-        struct adm_value result =
+        struct adm_rvalue result =
             adm_lower_integer(lowering, action, a.term, b.term, adm_constant(0));
         if (is_sum && a.type.kind == ADM_TYPE_POINTER && !b.term.node) {
             result.type = a.type;
@@ -127,19 +127,19 @@ struct adm_value adm_lower_binary(struct adm_lowering *lowering, enum adm_action
         return divide_data(lowering, a, b);
     }
     bool is_product = action == ADM_ACTION_MULTIPLY;
-    struct adm_value result =
+    struct adm_rvalue result =
         adm_lower_data(lowering, is_product ? ADAMEM_UNIT_FMA : ADAMEM_UNIT_ALU, operands, 2);
     result.term.node->is_product = is_product && type.components == 1;
     return result;
 }
 
-struct adm_value adm_convert(struct adm_lowering *lowering, struct adm_value value,
-                             struct adm_type type)
+struct adm_rvalue adm_convert(struct adm_lowering *lowering, struct adm_rvalue value,
+                              struct adm_type type)
 {
     enum adm_type_kind from = value.type.kind;
     if (type.kind == ADM_TYPE_BOOL && from != ADM_TYPE_BOOL) {
-        struct adm_value zero = adm_integer(adm_constant(0));
-        return (struct adm_value){
+        struct adm_rvalue zero = adm_integer(adm_constant(0));
+        return (struct adm_rvalue){
             adm_lower_binary(lowering, ADM_ACTION_NOT_EQUAL, value, zero).term, type};
     }
     bool is_plain = from == type.kind || (type.kind == ADM_TYPE_INTEGER && !is_real(value.type));
@@ -216,19 +216,20 @@ static struct adm_term coordinate(struct adm_lowering *lowering, enum builtin bu
     }
 }
 
-static struct adm_value lower_member(struct adm_lowering *lowering, const struct adm_syntax *syntax)
+static struct adm_rvalue lower_member(struct adm_lowering *lowering,
+                                      const struct adm_syntax *syntax)
 {
     enum builtin builtin = builtin_of(lowering, syntax->a);
     if (builtin <= GLOBAL_IDX) {
         return adm_integer(coordinate(lowering, builtin, axis_of(lowering, syntax, ADM_AXES)));
     }
     uint32_t index;
-    struct adm_value value = adm_lower_expression(lowering, syntax->a);
+    struct adm_rvalue value = adm_lower_expression(lowering, syntax->a);
     value.type = adm_component(lowering, syntax, value.type, &index);
     return value;
 }
 
-static struct adm_value lower_name(struct adm_lowering *lowering, const struct adm_syntax *syntax)
+static struct adm_rvalue lower_name(struct adm_lowering *lowering, const struct adm_syntax *syntax)
 {
     const char *name = syntax->name->text;
     const struct adm_symbol *symbol = adm_find_symbol(lowering, syntax);
@@ -236,7 +237,7 @@ static struct adm_value lower_name(struct adm_lowering *lowering, const struct a
         adm_mistake(lowering->compiler, syntax->place, "the array '%s' needs an index", name);
     }
     if (symbol && symbol->recent_mask && !symbol->recent_mask->is_closed) {
-        return (struct adm_value){symbol->recent, symbol->value.type};
+        return (struct adm_rvalue){symbol->recent, symbol->value.type};
     }
     if (symbol) {
         return symbol->value;
@@ -256,7 +257,8 @@ static struct adm_value lower_name(struct adm_lowering *lowering, const struct a
 }
 
 /* Each side runs under its own mask, so "i < n && a[i]" stays in bounds. */
-static struct adm_value lower_choice(struct adm_lowering *lowering, const struct adm_syntax *syntax)
+static struct adm_rvalue lower_choice(struct adm_lowering *lowering,
+                                      const struct adm_syntax *syntax)
 {
     struct adm_graph *graph = lowering->graph;
     struct adm_term condition = adm_lower_expression(lowering, syntax->a).term;
@@ -265,9 +267,9 @@ static struct adm_value lower_choice(struct adm_lowering *lowering, const struct
     }
     struct adm_node *outer = graph->mask;
     struct adm_node *taken = adm_mask_narrow(lowering, condition, false);
-    struct adm_value a = adm_lower_expression(lowering, syntax->b);
+    struct adm_rvalue a = adm_lower_expression(lowering, syntax->b);
     adm_mask_invert(lowering, outer);
-    struct adm_value b = adm_lower_expression(lowering, syntax->c);
+    struct adm_rvalue b = adm_lower_expression(lowering, syntax->c);
     adm_mask_restore(lowering, outer);
 
     struct adm_type type = promote(a.type, b.type);
@@ -279,20 +281,20 @@ static struct adm_value lower_choice(struct adm_lowering *lowering, const struct
     };
     struct adm_node *node = adm_graph_issue(graph, ADAMEM_UNIT_ALU, model);
     node->is_kept &= node->is_data;
-    return (struct adm_value){adm_term_of(node), type};
+    return (struct adm_rvalue){adm_term_of(node), type};
 }
 
-static struct adm_value lower_operator(struct adm_lowering *lowering,
-                                       const struct adm_syntax *syntax)
+static struct adm_rvalue lower_operator(struct adm_lowering *lowering,
+                                        const struct adm_syntax *syntax)
 {
-    struct adm_value a = adm_lower_expression(lowering, syntax->a);
-    struct adm_value b = adm_lower_expression(lowering, syntax->b);
+    struct adm_rvalue a = adm_lower_expression(lowering, syntax->a);
+    struct adm_rvalue b = adm_lower_expression(lowering, syntax->b);
     lowering->graph->place = syntax->place;
     return adm_lower_binary(lowering, syntax->action, a, b);
 }
 
-struct adm_value adm_lower_expression(struct adm_lowering *lowering,
-                                      const struct adm_syntax *syntax)
+struct adm_rvalue adm_lower_expression(struct adm_lowering *lowering,
+                                       const struct adm_syntax *syntax)
 {
     adm_compiler_spend(lowering->compiler, syntax->place);
     lowering->graph->place = syntax->place;
@@ -302,9 +304,9 @@ struct adm_value adm_lower_expression(struct adm_lowering *lowering,
     }
     switch (syntax->kind) {
     case ADM_SYNTAX_NUMBER:
-        return (struct adm_value){adm_constant(syntax->number), syntax->type};
+        return (struct adm_rvalue){adm_constant(syntax->number), syntax->type};
     case ADM_SYNTAX_FRACTION:
-        return (struct adm_value){
+        return (struct adm_rvalue){
             adm_term_of(adm_graph_append(lowering->graph, &(struct adm_node){0})), ADM_FLOAT_TYPE};
     case ADM_SYNTAX_NAME:
         return lower_name(lowering, syntax);

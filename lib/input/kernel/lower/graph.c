@@ -1,3 +1,7 @@
+/*
+ * Adds nodes to a launch's graph. Integer arithmetic is simplified on the way in: constants fold,
+ * an equal node is reused, and a node that a loop does not change is put before that loop.
+ */
 #include "input/kernel/lower/graph.h"
 
 #include "input/kernel/execute/arithmetic.h"
@@ -9,6 +13,8 @@
 
 struct adm_graph *adm_graph_create(struct adm_compiler *compiler)
 {
+    adm_arena_free(&compiler->scratch);
+    adm_hash_map_free(&compiler->shared_nodes);
     struct adm_graph *graph = adm_compiler_take(compiler, &compiler->scratch, sizeof *graph);
     graph->compiler = compiler;
     adm_graph_start_run(graph);
@@ -129,12 +135,14 @@ struct adm_node *adm_graph_share(struct adm_graph *graph, enum adamem_unit unit,
     model.width = graph->is_free ? 0 : model.width;
     model.issues = model.width != 0;
     model.operation.unit = (uint8_t)unit;
-    struct adm_node **link = &graph->buckets[hash_of(&model) % ADM_GRAPH_BUCKETS];
-    while (*link && !are_equal(*link, &model)) {
-        link = &(*link)->next_equal_hash;
+    struct adm_hash_map *shared = &graph->compiler->shared_nodes;
+    uint64_t key = hash_of(&model);
+    struct adm_node *equal;
+    while ((equal = adm_hash_map_get(shared, key).pointer) && !are_equal(equal, &model)) {
+        key++;
     }
-    if (*link && !((*link)->guard && (*link)->guard->is_closed)) {
-        return *link;
+    if (equal && !(equal->guard && equal->guard->is_closed)) {
+        return equal;
     }
     const struct adm_loop *loop = invariant_in(graph, &model);
     struct adm_node *node = append_to(graph, loop ? loop->before : graph->run, &model);
@@ -142,8 +150,7 @@ struct adm_node *adm_graph_share(struct adm_graph *graph, enum adamem_unit unit,
         node->guard = loop->entry_mask;
     }
     node->is_kept |= node->is_data && node->issues;
-    node->next_equal_hash = *link ? (*link)->next_equal_hash : NULL;
-    *link = node;
+    adm_compiler_map(graph->compiler, shared, key, node);
     return node;
 }
 

@@ -9,9 +9,7 @@
 #ifndef ADM_KERNEL_GRAPH_H
 #define ADM_KERNEL_GRAPH_H
 
-#include "input/kernel/lower/compiler.h"
-
-#define ADM_GRAPH_BUCKETS 4096
+#include "input/kernel/parse/compiler.h"
 
 struct adm_node;
 
@@ -87,7 +85,6 @@ struct adm_node {
     uint32_t depth;   /* of the innermost loop in which it changes */
     uint32_t number;  /* in order of creation, from 1 */
     struct adm_node *next;
-    struct adm_node *next_equal_hash;
 
     /* For the scheduler and the assembler. */
     bool is_live;
@@ -106,7 +103,6 @@ struct adm_graph {
     struct adm_run *run; /* the last */
     struct adm_loop *loop;
     uint32_t node_count;
-    struct adm_node *buckets[ADM_GRAPH_BUCKETS];
 
     /* What new nodes get. */
     struct adm_node *mask;
@@ -125,7 +121,7 @@ static inline struct adm_term adm_term_of(struct adm_node *node)
     return (struct adm_term){node, 1, 0};
 }
 
-/* In the compiler's scratch arena, as are all its nodes. */
+/* It replaces the graph before it in the compiler's scratch arena, where its nodes go too. */
 struct adm_graph *adm_graph_create(struct adm_compiler *compiler);
 void adm_graph_start_run(struct adm_graph *graph);
 

@@ -125,7 +125,7 @@ static void lower_trip(struct adm_lowering *lowering, const struct adm_syntax *l
 static void make_homes(struct adm_lowering *lowering, struct carried *list)
 {
     for (; list; list = list->next) {
-        struct adm_value *value = &list->symbol->value;
+        struct adm_rvalue *value = &list->symbol->value;
         adm_own_register(lowering, list->symbol);
         struct adm_node model = {
             .action = ADM_ACTION_COPY, .in = {value->term}, .carrier = value->term.node};

@@ -1,4 +1,4 @@
-/* Gives the syntax tree its meaning, as nodes of a graph. Shared by the lower_*.c files. */
+/* Gives the syntax tree its meaning, as nodes of a graph. The files of this folder share it. */
 #ifndef ADM_KERNEL_LOWER_H
 #define ADM_KERNEL_LOWER_H
 
@@ -8,7 +8,7 @@
 #define ADM_MAX_DIMENSIONS 4
 #define ADM_AXES 3
 
-struct adm_value {
+struct adm_rvalue {
     struct adm_term term;
     struct adm_type type;
 };
@@ -28,7 +28,7 @@ struct adm_symbol {
     struct adm_symbol *shadowed;
     struct adm_place place;
     struct adm_array *array; /* or NULL for a scalar */
-    struct adm_value value;
+    struct adm_rvalue value;
     struct adm_node *mask; /* under which it was declared */
     /* While `recent_mask` is open, all active lanes hold `recent`, which is cheaper to use. */
     struct adm_node *recent_mask;
@@ -87,9 +87,9 @@ struct adm_modifiers {
     bool is_volatile;
 };
 
-static inline struct adm_value adm_integer(struct adm_term term)
+static inline struct adm_rvalue adm_integer(struct adm_term term)
 {
-    return (struct adm_value){term, ADM_INTEGER_TYPE};
+    return (struct adm_rvalue){term, ADM_INTEGER_TYPE};
 }
 
 static inline uint8_t adm_type_width(struct adm_type type)
@@ -97,7 +97,7 @@ static inline uint8_t adm_type_width(struct adm_type type)
     return (uint8_t)((type.bytes + 3) / 4);
 }
 
-/* lower_scope.c: names and masks. */
+/* scope.c: names and masks. */
 uint32_t adm_scope_open(struct adm_lowering *lowering);
 void adm_scope_close(struct adm_lowering *lowering, uint32_t outer);
 struct adm_symbol *adm_declare(struct adm_lowering *lowering, struct adm_name *name,
@@ -119,26 +119,26 @@ struct adm_term adm_mask_term(struct adm_node *mask);
 /* Refuses something whose effect would depend on data that the model does not carry. */
 void adm_require_known_lanes(struct adm_lowering *lowering, struct adm_place place);
 
-/* lower_expression.c */
-struct adm_value adm_lower_expression(struct adm_lowering *lowering,
-                                      const struct adm_syntax *syntax);
+/* expression.c */
+struct adm_rvalue adm_lower_expression(struct adm_lowering *lowering,
+                                       const struct adm_syntax *syntax);
 int64_t adm_lower_constant(struct adm_lowering *lowering, const struct adm_syntax *syntax,
                            const char *what, int64_t lowest, int64_t highest);
-struct adm_value adm_lower_binary(struct adm_lowering *lowering, enum adm_action action,
-                                  struct adm_value a, struct adm_value b);
+struct adm_rvalue adm_lower_binary(struct adm_lowering *lowering, enum adm_action action,
+                                   struct adm_rvalue a, struct adm_rvalue b);
 /* Integer arithmetic, in which a fault is a mistake where a constant is needed. */
-struct adm_value adm_lower_integer(struct adm_lowering *lowering, enum adm_action action,
-                                   struct adm_term a, struct adm_term b, struct adm_term c);
+struct adm_rvalue adm_lower_integer(struct adm_lowering *lowering, enum adm_action action,
+                                    struct adm_term a, struct adm_term b, struct adm_term c);
 /* One instruction for each register of the widest operand, on `unit` unless that is a double. */
-struct adm_value adm_lower_data(struct adm_lowering *lowering, enum adamem_unit unit,
-                                const struct adm_value *operands, size_t count);
-struct adm_value adm_convert(struct adm_lowering *lowering, struct adm_value value,
-                             struct adm_type type);
+struct adm_rvalue adm_lower_data(struct adm_lowering *lowering, enum adamem_unit unit,
+                                 const struct adm_rvalue *operands, size_t count);
+struct adm_rvalue adm_convert(struct adm_lowering *lowering, struct adm_rvalue value,
+                              struct adm_type type);
 /* The type of `.x` and its kin, and in `index` which one it is. */
 struct adm_type adm_component(struct adm_lowering *lowering, const struct adm_syntax *member,
                               struct adm_type type, uint32_t *index);
 
-/* lower_array.c */
+/* array.c */
 void adm_declare_array(struct adm_lowering *lowering, const struct adm_syntax *syntax);
 /* The attribute of that name in a list, with at most `most` arguments; NULL if absent. */
 const struct adm_syntax *adm_attribute(struct adm_lowering *lowering, const struct adm_syntax *list,
@@ -150,20 +150,20 @@ int64_t adm_attribute_value(struct adm_lowering *lowering, const struct adm_synt
 void adm_check_attributes(struct adm_lowering *lowering, const struct adm_syntax *list,
                           const char *names);
 
-/* lower_access.c */
+/* access.c */
 bool adm_is_element(const struct adm_syntax *syntax);
 struct adm_element adm_locate(struct adm_lowering *lowering, const struct adm_syntax *syntax,
                               struct adm_modifiers modifiers);
 /* `data` holds what a store or an atomic sends. The node has a register if a value returns. */
 struct adm_node *adm_access(struct adm_lowering *lowering, const struct adm_element *element,
-                            enum adamem_op op, const struct adm_value *data, size_t count);
-struct adm_value adm_load(struct adm_lowering *lowering, const struct adm_element *element);
+                            enum adamem_op op, const struct adm_rvalue *data, size_t count);
+struct adm_rvalue adm_load(struct adm_lowering *lowering, const struct adm_element *element);
 
-/* lower_call.c */
-struct adm_value adm_lower_call(struct adm_lowering *lowering, const struct adm_syntax *call,
-                                bool is_used);
+/* call.c */
+struct adm_rvalue adm_lower_call(struct adm_lowering *lowering, const struct adm_syntax *call,
+                                 bool is_used);
 
-/* lower_statement.c and lower_loop.c */
+/* statement.c and loop.c */
 void adm_lower_statements(struct adm_lowering *lowering, const struct adm_syntax *list);
 /* The same in a scope of their own. */
 void adm_lower_block(struct adm_lowering *lowering, const struct adm_syntax *list);

@@ -4,7 +4,7 @@
 /* nvcc starts a kernel by loading the stack pointer, a constant and the memory descriptor. */
 static const enum adamem_unit set_up[] = {ADAMEM_UNIT_FMA, ADAMEM_UNIT_FMA, ADAMEM_UNIT_CONTROL};
 
-static struct adm_node *move(struct adm_lowering *lowering, struct adm_value value)
+static struct adm_node *move(struct adm_lowering *lowering, struct adm_rvalue value)
 {
     struct adm_node model = {
         .action = ADM_ACTION_COPY,
@@ -36,8 +36,8 @@ static bool is_fresh(struct adm_term term, uint32_t number)
 }
 
 /* Lanes outside the current mask keep the old value, so both must be in one register. */
-static void assign(struct adm_lowering *lowering, struct adm_symbol *symbol, struct adm_value value,
-                   uint32_t first_number)
+static void assign(struct adm_lowering *lowering, struct adm_symbol *symbol,
+                   struct adm_rvalue value, uint32_t first_number)
 {
     struct adm_node *mask = lowering->graph->mask;
     value = adm_convert(lowering, value, symbol->value.type);
@@ -76,7 +76,7 @@ static void lower_declaration(struct adm_lowering *lowering, const struct adm_sy
                     syntax->name->text);
     }
     uint32_t first_number = lowering->graph->node_count;
-    struct adm_value value =
+    struct adm_rvalue value =
         syntax->c ? adm_lower_expression(lowering, syntax->c) : adm_integer(adm_constant(0));
     struct adm_symbol *symbol = adm_declare(lowering, syntax->name, syntax->place);
     symbol->value.type = syntax->type.bytes ? syntax->type : value.type;
@@ -86,7 +86,7 @@ static void lower_declaration(struct adm_lowering *lowering, const struct adm_sy
 
 static void lower_store(struct adm_lowering *lowering, const struct adm_syntax *syntax)
 {
-    struct adm_value value = adm_lower_expression(lowering, syntax->b);
+    struct adm_rvalue value = adm_lower_expression(lowering, syntax->b);
     struct adm_element element = adm_locate(lowering, syntax->a, (struct adm_modifiers){0});
     if (syntax->action != ADM_ACTION_COPY) {
         value = adm_lower_binary(lowering, syntax->action, adm_load(lowering, &element), value);
@@ -98,7 +98,7 @@ static void lower_assignment(struct adm_lowering *lowering, const struct adm_syn
 {
     bool is_member = syntax->a->kind == ADM_SYNTAX_MEMBER;
     struct adm_symbol *symbol = adm_find_symbol(lowering, is_member ? syntax->a->a : syntax->a);
-    struct adm_value old = adm_lower_expression(lowering, syntax->a);
+    struct adm_rvalue old = adm_lower_expression(lowering, syntax->a);
     if (!symbol || symbol->is_constant) {
         adm_mistake(lowering->compiler, syntax->place,
                     "only variables and array elements can be assigned to");
@@ -107,7 +107,7 @@ static void lower_assignment(struct adm_lowering *lowering, const struct adm_syn
         adm_own_register(lowering, symbol);
     }
     uint32_t first_number = lowering->graph->node_count;
-    struct adm_value value = adm_lower_expression(lowering, syntax->b);
+    struct adm_rvalue value = adm_lower_expression(lowering, syntax->b);
     lowering->graph->place = syntax->place;
     if (syntax->action != ADM_ACTION_COPY) {
         value = adm_lower_binary(lowering, syntax->action, old, value);

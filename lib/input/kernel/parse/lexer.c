@@ -1,6 +1,7 @@
+/* Splits a description into words, numbers, strings and signs, and keeps count of the place. */
 #include "input/kernel/parse/lexer.h"
 
-#include "support/bits.h"
+#include "support/scan.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,8 +21,7 @@ static bool is_word_part(char c)
     return is_digit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
-/* A NULL `end` stands for the terminator. */
-static bool starts_with(const char *at, const char *end, const char *text)
+bool adm_starts_with(const char *at, const char *end, const char *text)
 {
     size_t length = strlen(text);
     return (!end || (size_t)(end - at) >= length) && strncmp(at, text, length) == 0;
@@ -29,10 +29,8 @@ static bool starts_with(const char *at, const char *end, const char *text)
 
 static const char *find(const char *at, const char *end, const char *text)
 {
-    for (; at != end && *at; at++) {
-        if (starts_with(at, end, text)) {
-            return at;
-        }
+    while (at != end && *at && !adm_starts_with(at, end, text)) {
+        at++;
     }
     return at;
 }
@@ -43,7 +41,7 @@ static bool is_directive(const char *at, const char *end)
     static const char *const directives[] = {pragma,   "#define", "#undef", "#include", "#if",
                                              "#ifdef", "#ifndef", "#elif",  "#else",    "#endif"};
     for (size_t i = 0; i < ADM_COUNT(directives); i++) {
-        if (starts_with(at, end, directives[i])) {
+        if (adm_starts_with(at, end, directives[i])) {
             const char *after = at + strlen(directives[i]);
             if (after == end || !is_word_part(*after)) {
                 return true;
@@ -53,16 +51,16 @@ static bool is_directive(const char *at, const char *end)
     return false;
 }
 
-const char *adm_skip_blanks(const char *at, const char *end)
+const char *adm_next_token(const char *at, const char *end)
 {
     while (at != end && *at) {
         if (strchr(" \t\r\n\f\v", *at)) {
             at++;
-        } else if (starts_with(at, end, "\xc2\xa0")) {
+        } else if (adm_starts_with(at, end, "\xc2\xa0")) {
             at += 2; /* the no-break space, which comes with code pasted from a web page */
-        } else if (starts_with(at, end, "//") || (*at == '#' && !is_directive(at, end))) {
+        } else if (adm_starts_with(at, end, "//") || (*at == '#' && !is_directive(at, end))) {
             at = find(at, end, "\n");
-        } else if (starts_with(at, end, "/*")) {
+        } else if (adm_starts_with(at, end, "/*")) {
             const char *close = find(at + 2, end, "*/");
             if (close == end || !*close) {
                 break;
@@ -95,26 +93,6 @@ static const char *word_end(const char *at)
     return at;
 }
 
-static const char *scan_digits(struct adm_lexer *lexer, const char *at, uint64_t radix)
-{
-    static const char digits[] = "0123456789abcdef";
-    uint64_t limit = radix == 16 ? UINT64_MAX : INT64_MAX;
-    uint64_t value = 0;
-    for (; is_word_part(*at); at++) {
-        const char *found = memchr(digits, *at | ' ', radix);
-        if (!found) {
-            break;
-        }
-        uint64_t digit = (uint64_t)(found - digits);
-        if (value > (limit - digit) / radix) {
-            adm_mistake(lexer->compiler, lexer->place, "the number does not fit in 64 bits");
-        }
-        value = value * radix + digit;
-    }
-    lexer->token.number = (int64_t)value;
-    return at;
-}
-
 static const char *scan_fraction(struct adm_token *token, const char *at)
 {
     if (*at == '.') {
@@ -138,19 +116,24 @@ static const char *scan_number(struct adm_lexer *lexer)
     struct adm_token *token = &lexer->token;
     const char *at = lexer->at;
     token->kind = ADM_TOKEN_INTEGER;
-    if (at[0] == '0' && (at[1] | ' ') == 'x' && strspn(at + 2, "0123456789abcdefABCDEF") > 0) {
-        at = scan_digits(lexer, at + 2, 16);
-    } else {
-        at = scan_fraction(token, scan_digits(lexer, at, 10));
+    bool is_hex = at[0] == '0' && (at[1] | ' ') == 'x' && adm_hex_digit(at[2]) < 16;
+    uint64_t value = 0;
+    if (*at != '.') {
+        at = is_hex ? adm_scan_hex(at, &value) : adm_scan_digits(at, &value);
     }
+    if (!at || (!is_hex && value > INT64_MAX)) {
+        adm_mistake(lexer->compiler, lexer->place, "the number does not fit in 64 bits");
+    }
+    token->number = (int64_t)value;
+    at = is_hex ? at : scan_fraction(token, at);
     const char *end = word_end(at);
     if (at + strspn(at, token->kind == ADM_TOKEN_INTEGER ? "uUlL" : "fF") == end) {
         return end;
     }
     for (size_t i = 0; token->kind == ADM_TOKEN_INTEGER && i < ADM_COUNT(units); i++) {
         int64_t unit = INT64_C(1) << (10 * (i + 1));
-        if (at + strlen(units[i]) == end && starts_with(at, NULL, units[i]) && token->number >= 0 &&
-            token->number <= INT64_MAX / unit) {
+        if (at + strlen(units[i]) == end && adm_starts_with(at, NULL, units[i]) &&
+            token->number >= 0 && token->number <= INT64_MAX / unit) {
             token->number *= unit;
             return end;
         }
@@ -166,11 +149,11 @@ static const char *scan_sign(struct adm_lexer *lexer)
         pragma, "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
         "++",   "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^="};
     const char *at = lexer->at;
-    if (starts_with(at, NULL, "/*")) {
+    if (adm_starts_with(at, NULL, "/*")) {
         adm_mistake(lexer->compiler, lexer->place, "the comment is never closed");
     }
     for (size_t i = 0; i < ADM_COUNT(long_signs); i++) {
-        if (*at == *long_signs[i] && starts_with(at, NULL, long_signs[i])) {
+        if (*at == *long_signs[i] && adm_starts_with(at, NULL, long_signs[i])) {
             return at + strlen(long_signs[i]);
         }
     }
@@ -219,7 +202,7 @@ void adm_lexer_next(struct adm_lexer *lexer)
 {
     lexer->taken_end = lexer->at;
     lexer->taken_place = lexer->place;
-    move_to(lexer, adm_skip_blanks(lexer->at, NULL));
+    move_to(lexer, adm_next_token(lexer->at, NULL));
     lexer->token = (struct adm_token){
         .start = lexer->at,
         .place = lexer->place,

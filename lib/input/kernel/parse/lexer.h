@@ -2,7 +2,7 @@
 #ifndef ADM_KERNEL_LEXER_H
 #define ADM_KERNEL_LEXER_H
 
-#include "input/kernel/lower/compiler.h"
+#include "input/kernel/parse/compiler.h"
 
 enum adm_token_kind {
     ADM_TOKEN_END,
@@ -41,7 +41,9 @@ bool adm_lexer_accept(struct adm_lexer *lexer, const char *text);
 void adm_lexer_expect(struct adm_lexer *lexer, const char *text);
 /* Ends the compilation with "expected WHAT, but found ...". */
 _Noreturn void adm_lexer_expected(const struct adm_lexer *lexer, const char *what);
-/* Where the first token of a text that need not be terminated starts. */
-const char *adm_skip_blanks(const char *at, const char *end);
+
+/* For a text that ends at `end` or, where that is NULL, at its terminator. */
+bool adm_starts_with(const char *at, const char *end, const char *text);
+const char *adm_next_token(const char *at, const char *end);
 
 #endif

@@ -21,7 +21,7 @@ static const char *text_since(struct adm_parser *parser, const char *from)
     char text[MAX_TEXT_LENGTH];
     size_t length = 0;
     while (from < end && length < sizeof text) {
-        const char *next = adm_skip_blanks(from, end);
+        const char *next = adm_next_token(from, end);
         bool is_plain = next == from && *from > ' ' && *from <= '~';
         text[length++] = *(is_plain ? from : " ");
         from = next == from ? from + 1 : next;

@@ -1,12 +1,7 @@
 /*
- * What every pass of the compiler for kernel descriptions shares: memory, limits and mistakes.
- *
- *   text -> lexer -> parser -> syntax -> lower_* -> graph -> schedule -> assemble -> program
- *                                       (description.c drives these, a launch at a time)
- *   program -> generator -> warp -> batches of instructions
- *
- * The first mistake ends the compilation with a long jump. That leaks nothing, as the passes own no
- * memory outside the two arenas.
+ * What every pass of the compiler for kernel descriptions shares: memory, names, limits and
+ * mistakes. The first mistake ends the compilation with a long jump. That leaks nothing, as all the
+ * memory that the passes use belongs to this struct.
  */
 #ifndef ADM_KERNEL_COMPILER_H
 #define ADM_KERNEL_COMPILER_H
@@ -14,6 +9,7 @@
 #include "input/kernel/execute/program.h"
 #include "support/arena.h"
 #include "support/error.h"
+#include "support/hash_map.h"
 
 #include <setjmp.h>
 
@@ -29,7 +25,6 @@
 #define ADM_KERNEL_MAX_THREADS 1024
 #define ADM_KERNEL_MAX_ADDRESS (INT64_C(1) << 48)
 #define ADM_KERNEL_MAX_PRIVATE_BYTES (INT64_C(1) << 19)
-#define ADM_KERNEL_NAME_BUCKETS 4096
 
 struct adm_symbol;
 
@@ -37,7 +32,6 @@ struct adm_symbol;
 struct adm_name {
     const char *text;
     struct adm_symbol *symbol; /* its innermost declaration, or NULL */
-    struct adm_name *next;
 };
 
 struct adm_compiler {
@@ -47,7 +41,8 @@ struct adm_compiler {
     struct adm_arena *kept;   /* lives as long as the description */
     struct adm_arena syntax;  /* lives until the file is compiled */
     struct adm_arena scratch; /* lives until a launch is compiled */
-    struct adm_name *names[ADM_KERNEL_NAME_BUCKETS];
+    struct adm_hash_map names;
+    struct adm_hash_map shared_nodes; /* of the launch, so that equal ones are computed once */
     /* While a parameter's value from the caller is read: "NAME=VALUE", and the declaration. */
     const char *setting;
     struct adm_place setting_place;
@@ -62,6 +57,9 @@ _Noreturn void adm_mistake(struct adm_compiler *compiler, struct adm_place place
 void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes);
 /* A terminated copy that lives as long as the description. */
 char *adm_compiler_keep(struct adm_compiler *compiler, const char *text, size_t length);
+/* Adds to one of the compiler's maps. It ends the compilation if there is no memory. */
+void adm_compiler_map(struct adm_compiler *compiler, struct adm_hash_map *map, uint64_t key,
+                      void *item);
 struct adm_name *adm_compiler_name(struct adm_compiler *compiler, const char *text, size_t length);
 /* Counts one unit of work against the file's limit. */
 void adm_compiler_spend(struct adm_compiler *compiler, struct adm_place place);

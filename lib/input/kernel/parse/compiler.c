@@ -1,6 +1,5 @@
-#include "input/kernel/lower/compiler.h"
-
-#include "support/bits.h"
+/* The compiler's memory and names, and the way out of it after a mistake. */
+#include "input/kernel/parse/compiler.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -38,22 +37,26 @@ char *adm_compiler_keep(struct adm_compiler *compiler, const char *text, size_t 
     return memcpy(adm_compiler_take(compiler, compiler->kept, length + 1), text, length);
 }
 
+void adm_compiler_map(struct adm_compiler *compiler, struct adm_hash_map *map, uint64_t key,
+                      void *item)
+{
+    if (!adm_hash_map_set_pointer(map, key, item)) {
+        longjmp(compiler->escape, adm_no_memory(compiler->error));
+    }
+}
+
 struct adm_name *adm_compiler_name(struct adm_compiler *compiler, const char *text, size_t length)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < length; i++) {
-        hash = adm_mix(hash + (unsigned char)text[i]);
-    }
-    struct adm_name **bucket = &compiler->names[hash % ADM_KERNEL_NAME_BUCKETS];
-    for (struct adm_name *name = *bucket; name; name = name->next) {
+    uint64_t key = adm_hash_bytes(0, text, length);
+    struct adm_name *name;
+    for (; (name = adm_hash_map_get(&compiler->names, key).pointer); key++) {
         if (strncmp(name->text, text, length) == 0 && name->text[length] == '\0') {
             return name;
         }
     }
-    struct adm_name *name = adm_compiler_take(compiler, &compiler->syntax, sizeof *name);
+    name = adm_compiler_take(compiler, &compiler->syntax, sizeof *name);
     name->text = adm_compiler_keep(compiler, text, length);
-    name->next = *bucket;
-    *bucket = name;
+    adm_compiler_map(compiler, &compiler->names, key, name);
     return name;
 }
 
