@@ -30,15 +30,20 @@ enum adamem_unit {
     ADAMEM_UNIT_MEMORY,       /* loads, stores, atomics, reductions and fences */
     ADAMEM_UNIT_BARRIER,      /* waits for the block's live warps */
     ADAMEM_UNIT_ASYNC_COMMIT, /* LDGDEPBAR: closes a group of asynchronous copies */
-    ADAMEM_UNIT_ASYNC_WAIT    /* DEPBAR: waits until at most `open_groups` groups are open */
+    ADAMEM_UNIT_ASYNC_WAIT,   /* DEPBAR: waits until at most `open_groups` groups are open */
+    ADAMEM_UNIT_INVALIDATE_L1 /* CCTL.IVALL: drops every line of the SM's L1 */
 };
 
 enum adamem_operation_flag {
-    ADAMEM_OPERATION_ASYNC = 1,    /* LDGSTS: a global load whose data goes to shared memory */
-    ADAMEM_OPERATION_UNCOUNTED = 2 /* the second part of an instruction that was already counted */
+    ADAMEM_OPERATION_ASYNC = 1,     /* LDGSTS: a global load whose data goes to shared memory */
+    ADAMEM_OPERATION_UNCOUNTED = 2, /* the second part of an instruction that was already counted */
+    ADAMEM_OPERATION_SCHEDULED = 4, /* the compiler's control bits are known, and are filled in */
+    ADAMEM_OPERATION_YIELD = 8,     /* the next cycle goes to another warp */
+    ADAMEM_OPERATION_ARRIVE = 16    /* BAR.ARV: the warp counts at the barrier, but does not wait */
 };
 
 #define ADAMEM_MAX_SOURCES 12
+#define ADAMEM_MAX_OPERANDS 4
 /* Registers are 0 to 254. Leave the zero register out. */
 #define ADAMEM_REGISTERS 255
 
@@ -60,6 +65,27 @@ struct adamem_operation {
     uint32_t line; /* in the source, or 0 */
     uint64_t pc;
     const char *text; /* for reports: the opcode or the statement; may be NULL */
+
+    /*
+     * The source operands in the order of the instruction's text, each a run of registers; a count
+     * of 0 is a constant, a uniform register or no operand. The reuse cache goes by these places.
+     * They are read as well as `sources`, which therefore need not repeat them.
+     */
+    struct adamem_operand {
+        uint8_t first;
+        uint8_t count;
+    } operands[ADAMEM_MAX_OPERANDS];
+
+    /* With ADAMEM_OPERATION_SCHEDULED. Bit i of a mask of scoreboards is the listing's SBi. */
+    uint8_t stall_cycles;      /* until the warp's next instruction */
+    uint8_t wait_scoreboards;  /* that must be clear before this issues */
+    uint8_t write_scoreboards; /* that it holds until its result is written */
+    uint8_t read_scoreboards;  /* that it holds until its sources are read */
+    uint8_t reuse;             /* bit i: operand i stays in the reuse cache */
+
+    /* For ADAMEM_UNIT_BARRIER: which of the block's 16, and how many threads; 0 for all. */
+    uint8_t barrier;
+    uint16_t barrier_threads;
 };
 
 /* The `stride` of an instruction whose addresses are listed. */
@@ -72,7 +98,7 @@ struct adamem_operation {
  */
 struct adamem_instruction {
     const struct adamem_operation *operation;
-    uint32_t mask; /* active lanes; with none it issues and does nothing */
+    uint32_t mask; /* active lanes; none where all are predicated off */
     int32_t stride;
     union {
         uint64_t base;
@@ -124,6 +150,9 @@ struct adamem_work {
     /* Arrays. The pages of the global ones get their frames, in this order, before it starts. */
     const struct adamem_range *ranges;
     size_t range_count;
+
+    /* If not 0, a stream is so many side by side, whose accesses `next_stream_access` gives. */
+    uint32_t stream_count;
 };
 
 struct adamem_page_table;
@@ -166,6 +195,13 @@ struct adamem_source {
      * the errors that it finds in it.
      */
     void (*locate)(void *context, char *text, size_t capacity);
+    /*
+     * As `next_access`, for one of a work's `stream_count` streams, each of which ends by itself.
+     * One that waits does not hold up the others. `earliest_ps` counts from the work's start.
+     */
+    enum adamem_status (*next_stream_access)(void *context, uint32_t stream,
+                                             struct adamem_access *access, uint64_t *earliest_ps,
+                                             struct adamem_error *error);
 };
 
 /* The accesses of one source line (or PC, where there is no line) of one kind to one array. */
