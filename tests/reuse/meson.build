@@ -1,0 +1,1 @@
+check_tests += {'reuse/reuse': files('test_reuse.c')}
