@@ -1,3 +1,4 @@
+/* Making, copying, changing and printing configurations. Files are loaded in load.c. */
 #include "config/config.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ void adamem_config_destroy(struct adamem_config *config)
         free(config->entries[i].text);
         free(config->entries[i].file);
     }
-    free(config->extensions);
+    free(config->extensions.items);
     free(config->name);
     free(config);
 }
@@ -62,10 +63,7 @@ static enum adamem_status assign(struct adamem_config *config,
         return adm_key_unknown(assignment->key, error);
     }
     struct adm_entry fresh = {.line = assignment->line, .order = config->assignments + 1};
-    enum adamem_status status = adm_value_accept(key, assignment->value, &fresh.text, error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    ADM_TRY(adm_value_accept(key, assignment->value, &fresh.text, error));
     if (!copy_string(file, &fresh.file)) {
         free(fresh.text);
         return adm_no_memory(error);
@@ -88,9 +86,7 @@ enum adamem_status adm_config_apply(struct adamem_config *config,
             adm_set_error(error, status, "%s:%u: %s", document->name, (unsigned)assignment->line,
                           error->message);
         }
-        if (status != ADAMEM_OK) {
-            return status;
-        }
+        ADM_TRY(status);
     }
     free(config->name);
     return copy_string(document->name, &config->name) ? ADAMEM_OK : adm_no_memory(error);
@@ -101,22 +97,11 @@ static enum adamem_status apply_preset(struct adamem_config *config,
                                        const struct adm_document *preset,
                                        struct adamem_error *error)
 {
-    enum adamem_status status = ADAMEM_OK;
     if (preset != adm_presets) {
-        status = apply_preset(
-            config, preset->extend != NULL ? adm_preset_find(preset->extend) : adm_presets, error);
+        ADM_TRY(apply_preset(config, preset->extend ? adm_preset_find(preset->extend) : adm_presets,
+                             error));
     }
-    return status == ADAMEM_OK ? adm_config_apply(config, preset, error) : status;
-}
-
-static enum adamem_status unknown_preset(const char *name, struct adamem_error *error)
-{
-    char message[1024];
-    struct adm_text text = adm_text_over(message, sizeof message);
-    adm_text_add_quoted(&text, name);
-    adm_text_add(&text, " is not a preset; the presets are ");
-    adm_preset_list(&text);
-    return adm_fail(error, ADAMEM_INVALID, "%s", message);
+    return adm_config_apply(config, preset, error);
 }
 
 enum adamem_status adamem_config_create(const char *preset, struct adamem_config **config,
@@ -128,19 +113,20 @@ enum adamem_status adamem_config_create(const char *preset, struct adamem_config
     *config = NULL;
     const struct adm_document *document = preset != NULL ? adm_preset_find(preset) : adm_presets;
     if (document == NULL) {
-        return unknown_preset(preset, error);
+        struct adm_text text = adm_text_of_error(error, ADAMEM_INVALID);
+        adm_text_add_quoted(&text, preset);
+        adm_text_add(&text, " is not a preset; the presets are ");
+        adm_preset_list(&text);
+        return ADAMEM_INVALID;
     }
-    struct adamem_config *made = allocate();
-    if (made == NULL) {
-        return adm_no_memory(error);
-    }
-    enum adamem_status status = apply_preset(made, document, error);
+    *config = allocate();
+    enum adamem_status status =
+        *config ? apply_preset(*config, document, error) : adm_no_memory(error);
     if (status != ADAMEM_OK) {
-        adamem_config_destroy(made);
-        return status;
+        adamem_config_destroy(*config);
+        *config = NULL;
     }
-    *config = made;
-    return ADAMEM_OK;
+    return status;
 }
 
 static bool copy_contents(const struct adamem_config *config, struct adamem_config *copy)
@@ -155,14 +141,10 @@ static bool copy_contents(const struct adamem_config *config, struct adamem_conf
         }
     }
     copy->assignments = config->assignments;
-    if (config->extension_count > 0) {
-        size_t bytes = config->extension_count * sizeof *config->extensions;
-        copy->extensions = malloc(bytes);
-        if (copy->extensions == NULL) {
+    for (size_t i = 0; i < config->extensions.count; i++) {
+        if (!adm_array_add(&copy->extensions, config->extensions.items[i])) {
             return false;
         }
-        memcpy(copy->extensions, config->extensions, bytes);
-        copy->extension_count = config->extension_count;
     }
     return copy_string(config->name, &copy->name);
 }

@@ -4,6 +4,7 @@
 
 #include "config/document.h"
 #include "config/value.h"
+#include "support/array.h"
 
 #include <adamem/dram.h>
 #include <adamem/hash.h>
@@ -31,8 +32,7 @@ struct adm_extension {
 struct adamem_config {
     char *name;
     uint64_t assignments;
-    struct adm_extension *extensions;
-    size_t extension_count;
+    ADM_ARRAY(struct adm_extension) extensions;
     struct adm_entry entries[]; /* in the order of `adm_keys` */
 };
 

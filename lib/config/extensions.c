@@ -18,8 +18,8 @@ static const struct {
 static const struct adm_extension *find(const struct adamem_config *config,
                                         enum adm_extension_kind kind, const char *name)
 {
-    for (size_t i = 0; i < config->extension_count; i++) {
-        const struct adm_extension *extension = &config->extensions[i];
+    for (size_t i = 0; i < config->extensions.count; i++) {
+        const struct adm_extension *extension = &config->extensions.items[i];
         if (extension->kind == kind && strcmp(extension->name, name) == 0) {
             return extension;
         }
@@ -47,15 +47,8 @@ static enum adamem_status add(struct adamem_config *config, const char *name,
         find(config, extension->kind, name) != NULL) {
         return adm_fail(error, ADAMEM_INVALID, "there already is a %s named '%s'", noun, name);
     }
-    struct adm_extension *larger =
-        realloc(config->extensions, (config->extension_count + 1) * sizeof *larger);
-    if (larger == NULL) {
-        return adm_no_memory(error);
-    }
     memcpy(extension->name, name, strlen(name) + 1);
-    larger[config->extension_count++] = *extension;
-    config->extensions = larger;
-    return ADAMEM_OK;
+    return adm_array_add(&config->extensions, *extension) ? ADAMEM_OK : adm_no_memory(error);
 }
 
 enum adamem_status adamem_config_add_policy(struct adamem_config *config, const char *name,
@@ -114,9 +107,9 @@ static bool choose(struct chooser *chooser, const char *key, enum adm_extension_
     char message[1024];
     struct adm_text text = adm_text_over(message, sizeof message);
     adm_text_add(&text, "%s: '%s' is not allowed; give one of %s", key, chooser->name, words);
-    for (size_t i = 0; i < config->extension_count; i++) {
-        if (config->extensions[i].kind == kind) {
-            adm_text_add(&text, ", %s", config->extensions[i].name);
+    for (size_t i = 0; i < config->extensions.count; i++) {
+        if (config->extensions.items[i].kind == kind) {
+            adm_text_add(&text, ", %s", config->extensions.items[i].name);
         }
     }
     adm_text_add(&text, ", or load the plugin that adds this %s", kinds[kind].noun);

@@ -129,8 +129,7 @@ static void add_alternatives(const char *typed, struct adm_text *text)
 
 enum adamem_status adm_key_unknown(const char *name, struct adamem_error *error)
 {
-    char message[1024];
-    struct adm_text text = adm_text_over(message, sizeof message);
+    struct adm_text text = adm_text_of_error(error, ADAMEM_INVALID);
     adm_text_add(&text, "unknown key ");
     adm_text_add_quoted(&text, name);
     const char *nearest = nearest_key(name);
@@ -140,5 +139,5 @@ enum adamem_status adm_key_unknown(const char *name, struct adamem_error *error)
         adm_text_add(&text, "; ");
         add_alternatives(name, &text);
     }
-    return adm_fail(error, ADAMEM_INVALID, "%s", message);
+    return ADAMEM_INVALID;
 }

@@ -2,7 +2,7 @@ key_sources = files('key_search.c', 'keys.c', 'value.c')
 yaml_sources = files('yaml_flatten.c', 'yaml_reader.c')
 
 embed_presets = executable(
-  'embed_presets', 'embed_presets.c', support_sources, key_sources, yaml_sources,
+  'embed_presets', 'embed_presets.c', support_sources, encoding_sources, key_sources, yaml_sources,
   c_args: '-DADM_VERSION="@0@"'.format(meson.project_version()),
   include_directories: [public_include, private_include],
   dependencies: dependency('yaml-0.1', native: true),

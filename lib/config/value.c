@@ -1,7 +1,8 @@
+/* Checks a key's value, spells it in one canonical way, and reads it back. */
 #include "config/value.h"
 
 #include "support/bits.h"
-#include "support/number.h"
+#include "support/scan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,8 +44,9 @@ static bool next_item(struct list_reader *reader, uint64_t *item)
     for (; !reader->broken && *reader->at != '\0'; reader->at++) {
         if (strchr(separators, *reader->at) == NULL) {
             reader->count++;
-            bool scanned = (reader->masks ? adm_scan_mask : adm_scan_whole)(&reader->at, item);
-            reader->broken = !scanned || strchr(separators, *reader->at) == NULL;
+            const char *end = (reader->masks ? adm_scan_mask : adm_scan_whole)(reader->at, item);
+            reader->broken = end == NULL || strchr(separators, *end) == NULL;
+            reader->at = reader->broken ? "" : end;
             return !reader->broken;
         }
         reader->broken = !take_punctuation(reader, *reader->at);
@@ -96,7 +98,7 @@ static bool in_range(const struct adm_key *key, double value)
 static bool spell_whole(const struct adm_key *key, const char *word, struct adm_text *text)
 {
     uint64_t value = 0;
-    if (!adm_scan_whole(&word, &value) || *word != '\0') {
+    if (!adm_at_line_end(adm_scan_whole(word, &value))) {
         return false;
     }
     adm_text_add(text, "%" PRIu64, value);
@@ -119,28 +121,22 @@ static bool spell(const struct adm_key *key, const char *given, struct adm_text 
     memcpy(word, given, length);
     word[length] = '\0';
 
-    const char *end = word;
-    double real = 0;
-    switch (key->type) {
-    case ADM_KEY_REAL:
-        adm_text_add(text, "%s", word);
-        return adm_scan_real(&end, &real) && *end == '\0' && in_range(key, real);
-    case ADM_KEY_CHOICE:
-        adm_text_add(text, "%s", word);
-        return adm_word_position(key->words, word) >= 0;
-    case ADM_KEY_NAME:
-        adm_text_add(text, "%s", word);
-        return adm_value_is_name(word);
-    default:
+    if (key->type == ADM_KEY_COUNT || key->type == ADM_KEY_POWER || key->type == ADM_KEY_SEED) {
         return spell_whole(key, word, text);
     }
+    adm_text_add(text, "%s", word);
+    if (key->type == ADM_KEY_REAL) {
+        double real = 0;
+        return adm_at_line_end(adm_scan_real(word, &real)) && in_range(key, real);
+    }
+    return key->type == ADM_KEY_NAME ? adm_value_is_name(word)
+                                     : adm_word_position(key->words, word) >= 0;
 }
 
 static enum adamem_status refuse(const struct adm_key *key, const char *given,
                                  struct adamem_error *error)
 {
-    char message[512];
-    struct adm_text text = adm_text_over(message, sizeof message);
+    struct adm_text text = adm_text_of_error(error, ADAMEM_INVALID);
     adm_text_add(&text, "%s: ", key->info.name);
     if (given[strspn(given, BLANKS)] == '\0') {
         adm_text_add(&text, "the value is missing");
@@ -150,30 +146,26 @@ static enum adamem_status refuse(const struct adm_key *key, const char *given,
     }
     adm_text_add(&text, "; give ");
     adm_value_describe(key, &text);
-    return adm_fail(error, ADAMEM_INVALID, "%s", message);
+    return ADAMEM_INVALID;
 }
 
 enum adamem_status adm_value_accept(const struct adm_key *key, const char *given, char **canonical,
                                     struct adamem_error *error)
 {
-    struct adm_text measured = adm_text_over(NULL, 0);
-    if (!spell(key, given, &measured)) {
+    struct adm_text text = {0};
+    if (!spell(key, given, &text)) {
+        free(text.data);
         return refuse(key, given, error);
     }
-    *canonical = malloc(measured.length + 1);
-    if (*canonical == NULL) {
-        return adm_no_memory(error);
-    }
-    struct adm_text text = adm_text_over(*canonical, measured.length + 1);
-    (void)spell(key, given, &text);
-    return ADAMEM_OK;
+    *canonical = adm_text_take(&text);
+    return *canonical != NULL ? ADAMEM_OK : adm_no_memory(error);
 }
 
 bool adm_value_number(const struct adm_key *key, const char *text, double *number)
 {
     bool numeric = key->type == ADM_KEY_COUNT || key->type == ADM_KEY_POWER ||
                    key->type == ADM_KEY_SEED || key->type == ADM_KEY_REAL;
-    return numeric && adm_scan_real(&text, number);
+    return numeric && adm_scan_real(text, number);
 }
 
 size_t adm_value_list(const struct adm_key *key, const char *text, uint64_t *items, size_t capacity)
@@ -207,14 +199,14 @@ enum adamem_status adm_value_store(const struct adm_key *key, const char *text, 
     switch (key->type) {
     case ADM_KEY_COUNT:
     case ADM_KEY_POWER:
-        (void)adm_scan_whole(&text, &whole);
+        (void)adm_scan_whole(text, &whole);
         *(uint32_t *)field = (uint32_t)whole;
         return ADAMEM_OK;
     case ADM_KEY_SEED:
-        (void)adm_scan_whole(&text, field);
+        (void)adm_scan_whole(text, field);
         return ADAMEM_OK;
     case ADM_KEY_REAL:
-        (void)adm_scan_real(&text, field);
+        (void)adm_scan_real(text, field);
         return ADAMEM_OK;
     case ADM_KEY_CHOICE:
         *(uint32_t *)field = (uint32_t)adm_word_position(key->words, text);

@@ -1,7 +1,7 @@
 /* From libyaml's tree to assignments: sections become dotted keys, and lists become text. */
 #include "config/keys.h"
 #include "config/yaml_reader.h"
-#include "support/number.h"
+#include "support/scan.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -38,7 +38,29 @@ static const char *scalar_of(const yaml_node_t *node)
     return strlen(text) == node->data.scalar.length ? text : NULL;
 }
 
-static enum adamem_status visit(struct walk *walk, const yaml_node_t *node, int depth)
+static const yaml_node_t *node_at(const struct walk *walk, int id)
+{
+    return yaml_document_get_node(walk->tree, id);
+}
+
+/* A sequence's items, or a mapping's keys and values in turn. NULL past the last. */
+static const yaml_node_t *child_at(const struct walk *walk, const yaml_node_t *node, size_t index)
+{
+    if (node->type == YAML_SEQUENCE_NODE) {
+        const yaml_node_item_t *item = node->data.sequence.items.start + index;
+        return item < node->data.sequence.items.top ? node_at(walk, *item) : NULL;
+    }
+    if (node->type == YAML_MAPPING_NODE) {
+        const yaml_node_pair_t *pair = node->data.mapping.pairs.start + index / 2;
+        return pair < node->data.mapping.pairs.top
+                   ? node_at(walk, index % 2 ? pair->value : pair->key)
+                   : NULL;
+    }
+    return NULL;
+}
+
+/* Checks the tree's size with its aliases written out, so that the walks below are sure to end. */
+static enum adamem_status check_size(struct walk *walk, const yaml_node_t *node, int depth)
 {
     size_t bytes = node->type == YAML_SCALAR_NODE ? node->data.scalar.length : 0;
     if (depth > ADM_YAML_MAX_DEPTH || walk->nodes_left == 0 || walk->bytes_left < bytes) {
@@ -47,67 +69,32 @@ static enum adamem_status visit(struct walk *walk, const yaml_node_t *node, int 
     }
     walk->nodes_left--;
     walk->bytes_left -= bytes;
+    for (size_t i = 0; child_at(walk, node, i); i++) {
+        ADM_TRY(check_size(walk, child_at(walk, node, i), depth + 1));
+    }
     return ADAMEM_OK;
 }
 
 /* Writes a node in YAML's flow style, as adamem_config_set() takes it. */
-static enum adamem_status write_node(struct walk *walk, int id, int depth, struct adm_text *text)
+static void write_node(const struct walk *walk, const yaml_node_t *node, struct adm_text *text)
 {
-    const yaml_node_t *node = yaml_document_get_node(walk->tree, id);
-    enum adamem_status status = visit(walk, node, depth);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
     if (node->type == YAML_SCALAR_NODE) {
-        const char *scalar = scalar_of(node);
-        adm_text_add(text, "%s", scalar != NULL ? scalar : "\\0");
-    } else if (node->type == YAML_SEQUENCE_NODE) {
-        adm_text_add(text, "[");
-        const yaml_node_item_t *first = node->data.sequence.items.start;
-        for (const yaml_node_item_t *item = first;
-             item < node->data.sequence.items.top && status == ADAMEM_OK; item++) {
-            adm_text_add(text, "%s", item > first ? ", " : "");
-            status = write_node(walk, *item, depth + 1, text);
-        }
-        adm_text_add(text, "]");
-    } else {
-        adm_text_add(text, "{");
-        const yaml_node_pair_t *first = node->data.mapping.pairs.start;
-        for (const yaml_node_pair_t *pair = first;
-             pair < node->data.mapping.pairs.top && status == ADAMEM_OK; pair++) {
-            adm_text_add(text, "%s", pair > first ? ", " : "");
-            status = write_node(walk, pair->key, depth + 1, text);
-            adm_text_add(text, ": ");
-            status = status == ADAMEM_OK ? write_node(walk, pair->value, depth + 1, text) : status;
-        }
-        adm_text_add(text, "}");
+        adm_text_add(text, "%s", scalar_of(node) != NULL ? scalar_of(node) : "\\0");
+        return;
     }
-    return status;
-}
-
-static enum adamem_status node_text(struct walk *walk, int id, const char **result)
-{
-    struct walk trial = *walk;
-    struct adm_text text = adm_text_over(NULL, 0);
-    enum adamem_status status = write_node(&trial, id, 0, &text);
-    if (status != ADAMEM_OK) {
-        return status;
+    bool mapping = node->type == YAML_MAPPING_NODE;
+    adm_text_add(text, mapping ? "{" : "[");
+    for (size_t i = 0; child_at(walk, node, i); i++) {
+        adm_text_add(text, "%s", i == 0 ? "" : mapping && i % 2 ? ": " : ", ");
+        write_node(walk, child_at(walk, node, i), text);
     }
-    char *data = malloc(text.length + 1);
-    if (data == NULL) {
-        return adm_no_memory(walk->error);
-    }
-    text = adm_text_over(data, text.length + 1);
-    (void)write_node(walk, id, 0, &text);
-    *result = data;
-    return ADAMEM_OK;
+    adm_text_add(text, mapping ? "}" : "]");
 }
 
 /* What a merge (<<) brings in gives way to what is already there; anything else is a duplicate. */
 static enum adamem_status assign(struct walk *walk, const struct adm_key *key,
-                                 const yaml_node_pair_t *pair, bool merged)
+                                 const yaml_node_t *name, const yaml_node_t *value, bool merged)
 {
-    const yaml_node_t *name = yaml_document_get_node(walk->tree, pair->key);
     for (size_t i = 0; i < walk->document->count; i++) {
         if (walk->assignments[i].key == key->info.name) {
             return merged ? ADAMEM_OK
@@ -115,18 +102,17 @@ static enum adamem_status assign(struct walk *walk, const struct adm_key *key,
                                     (unsigned)walk->assignments[i].line);
         }
     }
-    struct adm_assignment *assignment = &walk->assignments[walk->document->count];
-    *assignment = (struct adm_assignment){.key = key->info.name, .line = line_of(name)};
-    enum adamem_status status = node_text(walk, pair->value, &assignment->value);
-    walk->document->count += status == ADAMEM_OK;
-    return status;
+    struct adm_text text = {0};
+    write_node(walk, value, &text);
+    struct adm_assignment *assignment = &walk->assignments[walk->document->count++];
+    *assignment = (struct adm_assignment){key->info.name, adm_text_take(&text), line_of(name)};
+    return assignment->value != NULL ? ADAMEM_OK : adm_no_memory(walk->error);
 }
 
 static enum adamem_status take_version(struct walk *walk, const yaml_node_t *value)
 {
-    const char *text = scalar_of(value);
     uint64_t version = 0;
-    if (text == NULL || !adm_scan_whole(&text, &version) || *text != '\0' ||
+    if (!adm_at_line_end(adm_scan_whole(scalar_of(value), &version)) ||
         version != ADM_CONFIG_VERSION) {
         return fail_at(walk, value, "version: this library reads only version %d",
                        ADM_CONFIG_VERSION);
@@ -146,17 +132,11 @@ static enum adamem_status take_extend(struct walk *walk, const yaml_node_t *valu
 }
 
 static enum adamem_status walk_section(struct walk *walk, const yaml_node_t *node,
-                                       const char *section, int depth, bool merged);
+                                       const char *section, bool merged);
 
-static enum adamem_status walk_pair(struct walk *walk, const yaml_node_pair_t *pair,
-                                    const char *section, int depth, bool merged)
+static enum adamem_status walk_pair(struct walk *walk, const yaml_node_t *name,
+                                    const yaml_node_t *value, const char *section, bool merged)
 {
-    const yaml_node_t *name = yaml_document_get_node(walk->tree, pair->key);
-    const yaml_node_t *value = yaml_document_get_node(walk->tree, pair->value);
-    enum adamem_status status = visit(walk, name, depth);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
     if (scalar_of(name) == NULL) {
         return fail_at(walk, name, "%s", "a key must be a name");
     }
@@ -164,7 +144,7 @@ static enum adamem_status walk_pair(struct walk *walk, const yaml_node_pair_t *p
     (void)snprintf(path, sizeof path, "%s%s%s", section, *section ? "." : "", scalar_of(name));
     const struct adm_key *key = adm_key_find(path);
     if (key != NULL) {
-        return assign(walk, key, pair, merged);
+        return assign(walk, key, name, value, merged);
     }
     if (strcmp(path, "version") == 0) {
         return take_version(walk, value);
@@ -173,58 +153,42 @@ static enum adamem_status walk_pair(struct walk *walk, const yaml_node_pair_t *p
         return take_extend(walk, value);
     }
     /* Going into an unknown section gives a whole key, for which there may be a suggestion. */
-    bool has_keys = value->type == YAML_MAPPING_NODE &&
-                    value->data.mapping.pairs.top > value->data.mapping.pairs.start;
-    if (has_keys || adm_key_is_section(path)) {
-        return walk_section(walk, value, path, depth + 1, merged);
+    if ((value->type == YAML_MAPPING_NODE && child_at(walk, value, 0)) ||
+        adm_key_is_section(path)) {
+        return walk_section(walk, value, path, merged);
     }
     struct adamem_error unknown;
     (void)adm_key_unknown(path, &unknown);
     return fail_at(walk, name, "%s", unknown.message);
 }
 
-static enum adamem_status walk_merge(struct walk *walk, int id, const char *section, int depth)
-{
-    const yaml_node_t *node = yaml_document_get_node(walk->tree, id);
-    if (node->type != YAML_SEQUENCE_NODE) {
-        return walk_section(walk, node, section, depth, true);
-    }
-    enum adamem_status status = ADAMEM_OK;
-    for (const yaml_node_item_t *item = node->data.sequence.items.start;
-         item < node->data.sequence.items.top && status == ADAMEM_OK; item++) {
-        status =
-            walk_section(walk, yaml_document_get_node(walk->tree, *item), section, depth, true);
-    }
-    return status;
-}
-
 static enum adamem_status walk_section(struct walk *walk, const yaml_node_t *node,
-                                       const char *section, int depth, bool merged)
+                                       const char *section, bool merged)
 {
-    enum adamem_status status = visit(walk, node, depth);
-    bool empty = node->type == YAML_SCALAR_NODE && node->data.scalar.length == 0;
-    if (status != ADAMEM_OK || empty) {
-        return status;
+    if (node->type == YAML_SCALAR_NODE && node->data.scalar.length == 0) {
+        return ADAMEM_OK;
     }
     if (node->type != YAML_MAPPING_NODE) {
         return fail_at(walk, node,
                        "%s%sexpected lines of 'key: value', with a space after the colon", section,
                        *section ? ": " : "");
     }
-    const yaml_node_pair_t *merge = NULL;
-    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-         pair < node->data.mapping.pairs.top && status == ADAMEM_OK; pair++) {
-        const yaml_node_t *name = yaml_document_get_node(walk->tree, pair->key);
+    const yaml_node_t *merge = NULL;
+    for (size_t i = 0; child_at(walk, node, i); i += 2) {
+        const yaml_node_t *name = child_at(walk, node, i);
         if (merge == NULL && scalar_of(name) != NULL && strcmp(scalar_of(name), "<<") == 0) {
-            merge = pair;
+            merge = child_at(walk, node, i + 1);
         } else {
-            status = walk_pair(walk, pair, section, depth, merged);
+            ADM_TRY(walk_pair(walk, name, child_at(walk, node, i + 1), section, merged));
         }
     }
-    if (status == ADAMEM_OK && merge != NULL) {
-        status = walk_merge(walk, merge->value, section, depth + 1);
+    if (merge != NULL && merge->type != YAML_SEQUENCE_NODE) {
+        return walk_section(walk, merge, section, true);
     }
-    return status;
+    for (size_t i = 0; merge != NULL && child_at(walk, merge, i); i++) {
+        ADM_TRY(walk_section(walk, child_at(walk, merge, i), section, true));
+    }
+    return ADAMEM_OK;
 }
 
 enum adamem_status adm_yaml_flatten(yaml_document_t *tree, struct adm_document *document,
@@ -243,8 +207,8 @@ enum adamem_status adm_yaml_flatten(yaml_document_t *tree, struct adm_document *
         .bytes_left = ADM_YAML_MAX_BYTES,
     };
     document->assignments = walk.assignments;
-    return walk.assignments != NULL ? walk_section(&walk, root, "", 0, false)
-                                    : adm_no_memory(error);
+    ADM_TRY(check_size(&walk, root, 0));
+    return walk.assignments != NULL ? walk_section(&walk, root, "", false) : adm_no_memory(error);
 }
 
 void adm_yaml_free(struct adm_document *document)

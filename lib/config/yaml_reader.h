@@ -6,17 +6,14 @@
 
 #include <stdio.h>
 
-/*
- * `name` is for messages, and must outlive the document. Free the document also after a failure.
- * adm_yaml_parse() may change `bytes`.
- */
+/* `name` is for messages, and must outlive the document. Free the document also after a failure. */
 enum adamem_status adm_yaml_read(FILE *file, const char *name, struct adm_document *document,
                                  struct adamem_error *error);
-enum adamem_status adm_yaml_parse(unsigned char *bytes, size_t length, const char *name,
+enum adamem_status adm_yaml_parse(const char *bytes, size_t length, const char *name,
                                   struct adm_document *document, struct adamem_error *error);
 void adm_yaml_free(struct adm_document *document);
 
-/* Between the two: libyaml's tree, and its flattening. */
+/* The last step of parsing: from libyaml's tree to the document's assignments. */
 struct yaml_document_s;
 enum adamem_status adm_yaml_flatten(struct yaml_document_s *tree, struct adm_document *document,
                                     struct adamem_error *error);

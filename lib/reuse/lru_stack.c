@@ -35,7 +35,7 @@ static bool renumber(struct adm_lru_stack *stack)
         return false;
     }
     for (uint32_t line = 0; line < stack->line_count; line++) {
-        stack->stamps[line] = live_before(stack, stack->stamps[line]);
+        stack->stamps.items[line] = live_before(stack, stack->stamps.items[line]);
         live[line / WORD_BITS] |= UINT64_C(1) << line % WORD_BITS;
     }
     for (uint32_t at = 0; at < word_count; at++) {
@@ -55,14 +55,10 @@ static bool renumber(struct adm_lru_stack *stack)
 
 bool adm_lru_stack_reserve(struct adm_lru_stack *stack)
 {
-    uint32_t *stamps =
-        stack->line_count < MAX_LINES
-            ? adm_grow(stack->stamps, &stack->stamp_capacity, stack->line_count + 1, sizeof *stamps)
-            : NULL;
-    if (stamps == NULL) {
+    if (stack->line_count >= MAX_LINES ||
+        !adm_array_reserve(&stack->stamps, stack->line_count + 1)) {
         return false;
     }
-    stack->stamps = stamps;
     return stack->next_stamp < stack->word_count * WORD_BITS || renumber(stack);
 }
 
@@ -72,17 +68,17 @@ uint32_t adm_lru_stack_use(struct adm_lru_stack *stack, uint32_t line)
     if (line == stack->line_count) {
         stack->line_count++;
     } else {
-        depth = stack->line_count - 1 - live_before(stack, stack->stamps[line]);
-        flip(stack, stack->stamps[line], -1);
+        depth = stack->line_count - 1 - live_before(stack, stack->stamps.items[line]);
+        flip(stack, stack->stamps.items[line], -1);
     }
-    stack->stamps[line] = stack->next_stamp;
+    stack->stamps.items[line] = stack->next_stamp;
     flip(stack, stack->next_stamp++, 1);
     return depth;
 }
 
 void adm_lru_stack_free(struct adm_lru_stack *stack)
 {
-    free(stack->stamps);
+    free(stack->stamps.items);
     free(stack->live);
     free(stack->sums);
     *stack = (struct adm_lru_stack){0};

@@ -9,14 +9,13 @@
 #ifndef ADM_LRU_STACK_H
 #define ADM_LRU_STACK_H
 
+#include "support/array.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 /* Zero is an empty stack. Lines are numbered from 0 in the order of their first use. */
 struct adm_lru_stack {
-    uint32_t *stamps; /* of each line's latest use */
-    size_t stamp_capacity;
+    ADM_ARRAY(uint32_t) stamps; /* of each line's latest use */
     uint32_t line_count;
     uint32_t next_stamp;
     uint64_t *live; /* a bit for each stamp */

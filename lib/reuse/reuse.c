@@ -26,12 +26,10 @@ struct adamem_reuse {
 
     struct adm_hash_map numbers; /* from a line's address to its number in the stack, plus 1 */
     struct adm_lru_stack stack;
-    uint32_t *depths; /* by line, then sector */
-    size_t depth_capacity;
+    ADM_ARRAY(uint32_t) depths; /* by line, then sector */
 
     uint64_t sectors_read;
-    uint64_t *reads_at_depth;
-    size_t depth_count;
+    ADM_ARRAY(uint64_t) reads_at_depth;
 };
 
 enum adamem_status adamem_reuse_create(const struct adamem_reuse_desc *given,
@@ -68,8 +66,8 @@ void adamem_reuse_destroy(struct adamem_reuse *reuse)
 {
     if (reuse != NULL) {
         adamem_reuse_flush(reuse, 0);
-        free(reuse->depths);
-        free(reuse->reads_at_depth);
+        free(reuse->depths.items);
+        free(reuse->reads_at_depth.items);
         free(reuse);
     }
 }
@@ -78,20 +76,9 @@ void adamem_reuse_destroy(struct adamem_reuse *reuse)
 static bool reserve(struct adamem_reuse *reuse)
 {
     size_t lines = (size_t)reuse->stack.line_count + 1;
-    uint32_t *depths = adm_grow(reuse->depths, &reuse->depth_capacity, lines,
-                                reuse->sector_count * sizeof *depths);
-    if (depths == NULL) {
-        return false;
-    }
-    reuse->depths = depths;
-    size_t known = reuse->depth_count;
-    uint64_t *reads = adm_grow(reuse->reads_at_depth, &reuse->depth_count, lines, sizeof *reads);
-    if (reads == NULL) {
-        return false;
-    }
-    reuse->reads_at_depth = reads;
-    memset(reads + known, 0, (reuse->depth_count - known) * sizeof *reads);
-    return adm_hash_map_reserve(&reuse->numbers, 1) && adm_lru_stack_reserve(&reuse->stack);
+    return adm_array_reserve(&reuse->depths, lines * reuse->sector_count) &&
+           (reuse->reads_at_depth.count >= lines || adm_array_add(&reuse->reads_at_depth, 0)) &&
+           adm_hash_map_reserve(&reuse->numbers, 1) && adm_lru_stack_reserve(&reuse->stack);
 }
 
 static void count_read(struct adamem_reuse *reuse, uint32_t depth, bool missed,
@@ -103,7 +90,7 @@ static void count_read(struct adamem_reuse *reuse, uint32_t depth, bool missed,
         counts->compulsory += missed;
         return;
     }
-    reuse->reads_at_depth[depth]++;
+    reuse->reads_at_depth.items[depth]++;
     *(depth >= reuse->lines ? &counts->capacity : &counts->conflict) += missed;
 }
 
@@ -112,7 +99,7 @@ static uint32_t *use_line(struct adamem_reuse *reuse, uint64_t line, uint64_t kn
 {
     uint32_t number = known_number != 0 ? (uint32_t)known_number - 1 : reuse->stack.line_count;
     uint32_t depth = adm_lru_stack_use(&reuse->stack, number);
-    uint32_t *depths = &reuse->depths[(size_t)number * reuse->sector_count];
+    uint32_t *depths = &reuse->depths.items[(size_t)number * reuse->sector_count];
     for (uint32_t sector = 0; sector < reuse->sector_count; sector++) {
         depths[sector] = known_number != 0 ? (uint32_t)adm_max(depths[sector], depth) : ABSENT;
     }
@@ -137,7 +124,7 @@ enum adamem_status adamem_reuse_add(struct adamem_reuse *reuse,
     uint64_t line = access.address >> reuse->line_shift;
     uint64_t number = adm_hash_map_get(&reuse->numbers, line).number;
     uint32_t *depths = !access.bypass ? use_line(reuse, line, number)
-                       : number != 0  ? &reuse->depths[(number - 1) * reuse->sector_count]
+                       : number != 0  ? &reuse->depths.items[(number - 1) * reuse->sector_count]
                                       : NULL;
     uint32_t present = access.bypass ? 0 : access.sectors | access.filled;
     struct adamem_reuse_counts sums;
@@ -167,8 +154,8 @@ void adamem_reuse_curve(const struct adamem_reuse *reuse, const uint64_t *lines,
             hits = 0;
             depth = 0;
         }
-        for (; depth < adm_min(lines[i], reuse->depth_count); depth++) {
-            hits += reuse->reads_at_depth[depth];
+        for (; depth < adm_min(lines[i], reuse->reads_at_depth.count); depth++) {
+            hits += reuse->reads_at_depth.items[depth];
         }
         misses[i] = reuse->sectors_read - hits;
     }

@@ -1,3 +1,4 @@
+/* The arena hands out pieces of blocks, each new block as large as all before it together. */
 #include "support/arena.h"
 
 #include "support/bits.h"

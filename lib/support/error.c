@@ -1,7 +1,8 @@
+/* Error messages, the copying of public structs, and the names of the version and statuses. */
 #include "support/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "support/text.h"
+
 #include <string.h>
 
 void adm_set_error(struct adamem_error *error, enum adamem_status status, const char *format, ...)
@@ -9,13 +10,9 @@ void adm_set_error(struct adamem_error *error, enum adamem_status status, const 
     if (error == NULL) {
         return;
     }
-    /* The arguments may point into the message that is being replaced. */
     char message[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a false alarm of clang-tidy 14. */
-    (void)vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    struct adm_text text = adm_text_over(message, sizeof message);
+    ADM_WITH_ARGUMENTS(format, adm_text_add_list(&text, format, arguments));
     memcpy(error->message, message, strlen(message) + 1);
     error->status = status;
 }

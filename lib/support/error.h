@@ -4,13 +4,24 @@
 
 #include <adamem/adamem.h>
 
+#include <stdarg.h>
+
 #if defined(__GNUC__)
 #define ADM_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #else
 #define ADM_PRINTF(string, first)
 #endif
 
-/* Fills `error`, which may be NULL. */
+/* Runs a statement in which `arguments` is the va_list of what follows the parameter `last`. */
+#define ADM_WITH_ARGUMENTS(last, statement)                                                        \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, last);                                                                 \
+        statement;                                                                                 \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+/* Fills `error`, which may be NULL. The arguments may include its present message. */
 void adm_set_error(struct adamem_error *error, enum adamem_status status, const char *format, ...)
     ADM_PRINTF(3, 4);
 

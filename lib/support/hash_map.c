@@ -1,4 +1,4 @@
-/* Open addressing with linear probing. */
+/* The hash map is one table of slots: a key whose slot is taken goes to the next free one. */
 #include "support/hash_map.h"
 
 #include <stdlib.h>

@@ -1,6 +1,9 @@
 /*
- * Scanning a line that ends in '\n' or NUL. A function that gives a pointer gives the place after
- * what it read, or NULL if that was not there or does not fit; and NULL for NULL, so calls chain.
+ * Words and numbers in a line that ends in '\n' or NUL. Every number that libadamem or a tool reads
+ * is read here, because the C library's functions follow the locale and take 010 for eight.
+ *
+ * A function that returns a pointer returns the place after what it read, or NULL if that was not
+ * there or does not fit. It returns NULL for NULL too, so calls can be chained and checked once.
  */
 #ifndef ADM_SCAN_H
 #define ADM_SCAN_H
@@ -10,9 +13,21 @@
 #include <stdint.h>
 #include <string.h>
 
+/* ---- Characters and words ---- */
+
 static inline bool adm_is_blank(char character)
 {
     return character == ' ' || character == '\t';
+}
+
+static inline bool adm_is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static inline bool adm_is_letter(char character)
+{
+    return (unsigned char)((character | 0x20) - 'a') < 26;
 }
 
 static inline bool adm_ends_line(char character)
@@ -41,6 +56,24 @@ static inline const char *adm_skip_word(const char *at)
     return at;
 }
 
+/* The start of the next line. This one must end in '\n'. */
+static inline const char *adm_skip_line(const char *at)
+{
+    while (*at != '\n') {
+        at++;
+    }
+    return at + 1;
+}
+
+/* The length of a text without the blanks at its end. */
+static inline size_t adm_trimmed_length(const char *text, size_t length)
+{
+    while (length > 0 && adm_is_blank(text[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
 /* Whether only blanks are left. */
 static inline bool adm_at_line_end(const char *at)
 {
@@ -55,25 +88,15 @@ static inline const char *adm_scan_text(const char *at, const char *text)
     return at && strncmp(at, text, length) == 0 ? at + length : NULL;
 }
 
-/* Decimal digits, with nothing before them. */
-static inline const char *adm_scan_digits(const char *at, uint64_t *value)
+/* Passes `at` on only if a word ends there. */
+static inline const char *adm_whole_word(const char *at)
 {
-    if (!at) {
-        return NULL;
-    }
-    const char *start = at;
-    uint64_t sum = 0;
-    for (unsigned digit; (digit = (unsigned)(unsigned char)*at - '0') < 10; at++) {
-        if (sum >= UINT64_MAX / 10 && (sum > UINT64_MAX / 10 || digit > UINT64_MAX % 10)) {
-            return NULL;
-        }
-        sum = sum * 10 + digit;
-    }
-    *value = sum;
-    return at > start ? at : NULL;
+    return at && adm_ends_word(*at) ? at : NULL;
 }
 
-/* 16 or more for a character that is no hex digit. A table, as a branch would be a coin toss. */
+/* ---- Numbers as programs write them. These are inline for the trace readers' sake. ---- */
+
+/* 16 or more for a character that is no hex digit. A table, as a branch would be unpredictable. */
 static inline unsigned adm_hex_digit(char character)
 {
     static const unsigned char plus_one[256] = {
@@ -83,27 +106,62 @@ static inline unsigned adm_hex_digit(char character)
     return plus_one[(unsigned char)character] - 1U;
 }
 
-/* Hex digits after any blanks, with or without "0x". */
-static inline const char *adm_scan_hex(const char *at, uint64_t *value)
+static inline bool adm_has_0x(const char *at)
 {
-    at = adm_skip_blanks(at);
+    return at[0] == '0' && (at[1] | 0x20) == 'x';
+}
+
+/* The digits of any radix up to 16, checked for overflow. The others call it for long numbers. */
+const char *adm_scan_long(const char *at, unsigned radix, uint64_t *value);
+
+/* Decimal digits, with nothing before them. */
+static inline const char *adm_scan_digits(const char *at, uint64_t *value)
+{
     if (!at) {
         return NULL;
     }
-    at += at[0] == '0' && (at[1] == 'x' || at[1] == 'X') ? 2 : 0;
+    const char *start = at;
+    uint64_t sum = 0;
+    for (unsigned digit; (digit = (unsigned)(unsigned char)*at - '0') < 10; at++) {
+        sum = sum * 10 + digit;
+    }
+    *value = sum;
+    return at == start ? NULL : at - start <= 19 ? at : adm_scan_long(start, 10, value);
+}
+
+/* Hex digits after 0x, and otherwise digits of `radix`, with nothing before them. */
+static inline const char *adm_scan_radix(const char *at, unsigned radix, uint64_t *value)
+{
+    if (!at) {
+        return NULL;
+    }
+    if (adm_has_0x(at)) {
+        at += 2;
+    } else if (radix != 16) {
+        return radix == 10 ? adm_scan_digits(at, value) : adm_scan_long(at, radix, value);
+    }
     const char *start = at;
     uint64_t sum = 0;
     for (unsigned digit; (digit = adm_hex_digit(*at)) < 16; at++) {
         sum = sum << 4 | digit;
     }
     *value = sum;
-    while (at - start > 16 && *start == '0') {
-        start++;
-    }
-    return at > start && at - start <= 16 ? at : NULL;
+    return at == start ? NULL : at - start <= 16 ? at : adm_scan_long(start, 16, value);
 }
 
-/* A decimal number after any blanks. */
+/* After any blanks: hex digits, with or without 0x. */
+static inline const char *adm_scan_hex(const char *at, uint64_t *value)
+{
+    return adm_scan_radix(adm_skip_blanks(at), 16, value);
+}
+
+/* After any blanks: decimal digits, or hex digits after 0x. */
+static inline const char *adm_scan_integer(const char *at, uint64_t *value)
+{
+    return adm_scan_radix(adm_skip_blanks(at), 10, value);
+}
+
+/* After any blanks: decimal digits. */
 static inline const char *adm_scan_decimal(const char *at, uint64_t *value)
 {
     return adm_scan_digits(adm_skip_blanks(at), value);
@@ -121,7 +179,7 @@ static inline const char *adm_scan_signed(const char *at, uint64_t *value)
     return at;
 }
 
-/* A decimal number of 32 bits after any blanks. */
+/* After any blanks: a decimal number of 32 bits. */
 static inline const char *adm_scan_count(const char *at, uint32_t *count)
 {
     uint64_t value = 0;
@@ -130,10 +188,17 @@ static inline const char *adm_scan_count(const char *at, uint32_t *count)
     return value <= UINT32_MAX ? at : NULL;
 }
 
-/* Passes `at` on only if a word ends there. */
-static inline const char *adm_whole_word(const char *at)
-{
-    return at && adm_ends_word(*at) ? at : NULL;
-}
+/* ---- Numbers as people type them, with nothing before them. None takes the dots of 1..4. ---- */
+
+/* 4096 or 0x1000; also +8, 8.0 and 1e3, which are whole numbers too. */
+const char *adm_scan_whole(const char *at, uint64_t *value);
+/* The same with an optional minus sign. */
+const char *adm_scan_int64(const char *at, int64_t *value);
+/* A whole number with an optional binary unit, in either case: 64B, 4K, 4 KiB, 2MB, 1G, 1T. */
+const char *adm_scan_size(const char *at, uint64_t *value);
+/* Sizes, and single bits from b0 to b63, joined by ^ (exclusive or): 0x1080, b7^b12, 0x80 ^ b9. */
+const char *adm_scan_mask(const char *at, uint64_t *value);
+/* Decimal, with an optional sign, fraction and exponent: -1.5e3. */
+const char *adm_scan_real(const char *at, double *value);
 
 #endif

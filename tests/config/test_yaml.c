@@ -49,6 +49,8 @@ static const char *const forms[] = {
     "l1:\n\tways:\t8\n\tmasks: [1, 2]\nl2.ways: 8\n",
     "l1:\n\xc2\xa0 ways:\xc2\xa0\x38\n  masks: [1, 2]\nl2.ways: 8\n",
     "# 10 \xb5s, in Latin-1\nl1.ways: 8 # \xe9\nl1.masks: [1, 2]\nl2.ways: 8\n",
+    "# \"\xc3\xa2\xc2\x80\xc2\x99\" \xe2\x80\xa8 x\nl1.ways: 8\t# it's\nl1.masks: [b0, "
+    "b1^1^1]\nl2.ways: 8",
 };
 #define FORMS_MEAN "l1.ways=8 l1.masks=1,2 l2.ways=8"
 
@@ -118,6 +120,14 @@ START_TEST(a_file_extends_the_file_beside_it)
     ck_assert_str_eq(adamem_config_get(config, "l2.ways"), "2");
     ck_assert_str_eq(adamem_config_get(config, "sm.count"), "142");
     adamem_config_destroy(config);
+}
+END_TEST
+
+START_TEST(a_quoted_name_is_left_as_it_is)
+{
+    write_text("runs #2\t\xc3\xa9\xc2\xa0.yaml", "l1.ways: 8\nl1.masks: [1, 2]\n");
+    write_text("c.yaml", "extend:\t\"runs #2\t\xc3\xa9\xc2\xa0.yaml\"\nl2:\n\tways: 8 # \xe9\n");
+    assert_loads_as("c.yaml", configured(FORMS_MEAN));
 }
 END_TEST
 
@@ -196,6 +206,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, compiled_presets_equal_their_files);
     tcase_add_test(tests, what_is_printed_loads_again);
     tcase_add_test(tests, a_file_extends_the_file_beside_it);
+    tcase_add_test(tests, a_quoted_name_is_left_as_it_is);
     tcase_add_loop_test(tests, a_fault_names_file_line_and_cause, 0, ADM_COUNT(faults));
     tcase_add_loop_test(tests, limits_are_kept, 0, ADM_COUNT(excesses));
 }

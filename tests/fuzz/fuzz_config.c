@@ -39,9 +39,8 @@ static bool apply_yaml(struct adamem_config *config, char *text, size_t length)
 {
     struct adm_document document;
     struct adamem_error error;
-    bool applied =
-        adm_yaml_parse((unsigned char *)text, length, "input", &document, &error) == ADAMEM_OK &&
-        adm_config_apply(config, &document, &error) == ADAMEM_OK;
+    bool applied = adm_yaml_parse(text, length, "input", &document, &error) == ADAMEM_OK &&
+                   adm_config_apply(config, &document, &error) == ADAMEM_OK;
     require(applied || strncmp(error.message, "input:", strlen("input:")) == 0);
     adm_yaml_free(&document);
     return applied;
@@ -96,7 +95,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(text != NULL);
     memcpy(text, data, size);
     bool changed = apply_yaml(config, text, size);
-    memcpy(text, data, size);
     changed |= apply_overrides(config, text);
     if (changed) {
         /* Most of a run's time would go here, so sample it. */

@@ -13,7 +13,9 @@ static char folder[256];
 
 void put_bytes(struct bytes *bytes, const void *data, size_t count)
 {
-    bytes->data = adm_grow(bytes->data, &bytes->capacity, bytes->count + count + 1, 1);
+    if (bytes->count + count >= bytes->capacity) {
+        bytes->data = adm_array_grow(bytes->data, &bytes->capacity, bytes->count + count + 1, 1);
+    }
     if (!bytes->data) {
         abort();
     }

@@ -1,3 +1,4 @@
+/* Makes the configuration that --config, --plugin and --set ask for. */
 #include "tool.h"
 
 #include <adamem/config.h>

@@ -1,27 +1,18 @@
+/* Makes and prints JSON values. Each function ends the program if memory runs out. */
 #include "tool_json.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 json_t *tool_json_string(const char *text)
 {
-    static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
     if (!text) {
         return json_null();
     }
-    char *clean = tool_allocate(strlen(text) + 1, sizeof replacement);
-    size_t used = 0;
-    while (*text) {
-        size_t length = tool_utf8_length(text);
-        size_t written = length ? length : sizeof replacement;
-        memcpy(clean + used, length ? text : replacement, written);
-        used += written;
-        text += length ? length : 1;
-    }
-    json_t *string = json_stringn_nocheck(clean, used);
-    free(clean);
+    char *valid = tool_valid_utf8(text, "\xef\xbf\xbd");
+    json_t *string = json_string_nocheck(valid);
+    free(valid);
     return tool_need(string);
 }
 

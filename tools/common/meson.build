@@ -1,7 +1,7 @@
 tools_common_dep = declare_dependency(
   link_with: static_library(
     'tools_common',
-    files('config.c', 'json.c', 'message.c', 'output.c', 'text.c'),
+    files('config.c', 'json.c', 'lines.c', 'message.c', 'output.c', 'text.c'),
     include_directories: [public_include, private_include],
     dependencies: jansson_dep,
   ),

@@ -1,10 +1,13 @@
+/* How a tool starts and ends, its messages, and allocation that ends it when memory runs out. */
 #include "tool.h"
+
+#include "support/array.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -63,19 +66,13 @@ static void say(const char *lead, const char *format, va_list arguments)
 
 int tool_fail(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    say("error: ", format, arguments);
-    va_end(arguments);
+    ADM_WITH_ARGUMENTS(format, say("error: ", format, arguments));
     return TOOL_FAILED;
 }
 
 int tool_usage(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    say("", format, arguments);
-    va_end(arguments);
+    ADM_WITH_ARGUMENTS(format, say("", format, arguments));
     fprintf(stderr, "Try '%s --help'.\n", program);
     return TOOL_USAGE;
 }
@@ -96,27 +93,14 @@ int tool_bad_option(int result, char *const argv[])
 
 void tool_warn(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    say("warning: ", format, arguments);
-    va_end(arguments);
-}
-
-enum adamem_status tool_error(struct adamem_error *error, enum adamem_status status,
-                              const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    error->status = status;
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    return status;
+    ADM_WITH_ARGUMENTS(format, say("warning: ", format, arguments));
 }
 
 void *tool_need(void *pointer)
 {
     if (!pointer) {
-        exit(tool_fail("out of memory"));
+        fprintf(stderr, "%s: error: out of memory\n", program);
+        exit(TOOL_FAILED);
     }
     return pointer;
 }
@@ -132,20 +116,14 @@ void *tool_grow(void *items, size_t count, size_t size)
     if (count & (count - 1)) {
         return items;
     }
-    size_t capacity = count ? 2 * count : 1;
-    return tool_need(capacity <= SIZE_MAX / size ? realloc(items, capacity * size) : NULL);
+    size_t capacity = count;
+    items = adm_array_grow(items, &capacity, count + 1, size);
+    return tool_need(capacity > count ? items : NULL);
 }
 
 char *tool_format(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    size_t bytes = length < 0 ? 1 : (size_t)length + 1;
-    char *text = tool_allocate(bytes, 1);
-    va_start(arguments, format);
-    vsnprintf(text, bytes, format, arguments);
-    va_end(arguments);
-    return text;
+    struct adm_text text = {0};
+    ADM_WITH_ARGUMENTS(format, adm_text_add_list(&text, format, arguments));
+    return tool_need(adm_text_take(&text));
 }

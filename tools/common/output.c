@@ -1,7 +1,11 @@
+/* Output files that appear whole or not at all, and scratch files. */
+
 /* For realpath(). */
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier) */
 
 #include "tool_output.h"
+
+#include "support/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,9 +30,8 @@ static mode_t new_file_mode(void)
 static int open_temporary(struct tool_output *output, mode_t mode)
 {
     /* A short name of its own, as the target's may already be as long as a name can be. */
-    const char *slash = strrchr(output->target, '/');
-    int folder_length = slash ? (int)(slash + 1 - output->target) : 0;
-    char *temporary = tool_format("%.*s.adamem-XXXXXX", folder_length, output->target);
+    char *temporary =
+        tool_format("%.*s.adamem-XXXXXX", adm_folder_length(output->target), output->target);
     int descriptor = mkstemp(temporary);
     if (descriptor < 0) {
         int cause = errno;

@@ -1,48 +1,22 @@
+/* The numbers that users give to the tools, and users' text on a terminal. */
 #include "tool.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include "support/encoding.h"
+#include "support/scan.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-/* Returns what follows the number, or NULL. */
-static const char *read_number(const char *text, uint64_t *value)
-{
-    /* strtoull() alone would take spaces and a minus sign. */
-    if (!isdigit((unsigned char)text[0])) {
-        return NULL;
-    }
-    char *end = NULL;
-    errno = 0;
-    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    return errno ? NULL : end;
-}
 
 bool tool_parse_u64(const char *text, uint64_t *value)
 {
-    const char *rest = read_number(text, value);
+    const char *rest = adm_scan_radix(text, 10, value);
     return rest && !*rest;
 }
 
 bool tool_parse_bytes(const char *text, uint64_t *value)
 {
-    static const char prefixes[] = "KMGT";
-    const char *rest = read_number(text, value);
-    if (!rest) {
-        return false;
-    }
-    const char *prefix = *rest ? strchr(prefixes, toupper((unsigned char)*rest)) : NULL;
-    if (prefix) {
-        unsigned shift = 10 * (unsigned)(prefix - prefixes + 1);
-        if (*value > UINT64_MAX >> shift) {
-            return false;
-        }
-        *value <<= shift;
-        rest += strcasecmp(rest + 1, "iB") == 0 ? 2 : 1;
-    }
-    return !*rest || strcasecmp(rest, "B") == 0;
+    const char *rest = adm_scan_size(text, value);
+    return rest && !*rest;
 }
 
 int tool_option_u64(const char *option, const char *text, uint64_t least, uint64_t most,
@@ -55,40 +29,33 @@ int tool_option_u64(const char *option, const char *text, uint64_t least, uint64
                       least, most, text);
 }
 
+char *tool_valid_utf8(const char *text, const char *replacement)
+{
+    struct adm_text valid = {0};
+    adm_text_add_utf8(&valid, text, strlen(text), replacement);
+    return tool_need(adm_text_take(&valid));
+}
+
 size_t tool_utf8_length(const char *text)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80) {
-        return 1;
+    char start[8];
+    struct adm_text valid = adm_text_over(start, sizeof start);
+    adm_text_add_utf8(&valid, text, strnlen(text, 4), "?");
+    size_t length = start[0] == text[0];
+    while (length > 0 && *text && (start[length] & 0xc0) == 0x80) {
+        length++;
     }
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8) {
-        return 0;
-    }
-    size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    uint32_t code = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
+    return length;
 }
 
 void tool_print_text(FILE *stream, const char *text)
 {
-    while (*text) {
-        size_t length = tool_utf8_length(text);
-        unsigned char first = (unsigned char)text[0];
-        bool control = (first < ' ' && first != '\n') || first == 0x7f ||
-                       (first == 0xc2 && (unsigned char)text[1] < 0xa0);
-        if (!length || control) {
-            fputc(first == '\t' ? ' ' : '?', stream);
-        } else {
-            fwrite(text, 1, length, stream);
-        }
-        text += length ? length : 1;
+    char *valid = tool_valid_utf8(text, "?");
+    for (const unsigned char *at = (const unsigned char *)valid; *at; at++) {
+        bool two_byte_control = at[0] == 0xc2 && at[1] < 0xa0;
+        bool control = two_byte_control || (*at < ' ' && *at != '\n') || *at == 0x7f;
+        fputc(*at == '\t' ? ' ' : control ? '?' : *at, stream);
+        at += two_byte_control;
     }
+    free(valid);
 }

@@ -6,17 +6,13 @@
 #ifndef TOOL_H
 #define TOOL_H
 
-#include <adamem/adamem.h>
+#include "support/bits.h"
+#include "support/error.h"
 
 #include <stdio.h>
 
-#if defined(__GNUC__)
-#define TOOL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#else
-#define TOOL_PRINTF(format_at, first_at)
-#endif
-
-#define TOOL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define TOOL_PRINTF ADM_PRINTF
+#define TOOL_COUNT ADM_COUNT
 
 enum tool_exit {
     TOOL_DONE = 0,
@@ -46,9 +42,7 @@ int tool_usage(const char *format, ...) TOOL_PRINTF(1, 2);
 int tool_bad_option(int result, char *const argv[]);
 void tool_warn(const char *format, ...) TOOL_PRINTF(1, 2);
 
-/* Fills `error` and returns `status`. */
-enum adamem_status tool_error(struct adamem_error *error, enum adamem_status status,
-                              const char *format, ...) TOOL_PRINTF(3, 4);
+#define tool_error adm_fail
 
 /* ---- Memory. A tool has nothing better to do without it than to say so and exit. ---- */
 
@@ -70,6 +64,8 @@ bool tool_parse_bytes(const char *text, uint64_t *value);
 int tool_option_u64(const char *option, const char *text, uint64_t least, uint64_t most,
                     uint64_t *value);
 
+/* A copy to free, with `replacement` in place of each byte that is not UTF-8. */
+char *tool_valid_utf8(const char *text, const char *replacement);
 /* The length of the well-formed UTF-8 character that starts `text`, or 0. */
 size_t tool_utf8_length(const char *text);
 /* Writes a user's text, with '?' for bad UTF-8 and for control characters other than newline. */

@@ -214,7 +214,7 @@ bool simulation_run(struct simulation *simulation)
     simulation->stopped = status != ADAMEM_OK;
     if (simulation->stopped && interrupt_signal()) {
         /* Ctrl-C also ends a pipe's writer, so the input may merely look cut off. */
-        tool_error(&simulation->error, ADAMEM_CANCELLED, "interrupted");
+        adm_set_error(&simulation->error, ADAMEM_CANCELLED, "interrupted");
     } else if (!simulation->stopped) {
         intervals_add(&simulation->intervals, simulation->gpu, simulation->end_ps);
     }

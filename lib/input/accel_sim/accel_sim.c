@@ -133,11 +133,11 @@ static enum adamem_status next_in_list(struct reader *reader, struct adamem_work
         reader->file = NULL;
         reader->finished_bytes += reader->file_bytes;
         reader->file_bytes = 0;
-        if (reader->next_command == reader->list.count) {
+        if (reader->next_command == reader->list.commands.count) {
             reader->input->kernels_seen = reader->list.kernels;
             return ADAMEM_END;
         }
-        const struct adm_command *command = &reader->list.commands[reader->next_command++];
+        const struct adm_command *command = &reader->list.commands.items[reader->next_command++];
         if (command->is_copy) {
             work->kind = ADAMEM_WORK_COPY;
             work->name = "copy";
@@ -215,7 +215,8 @@ static void locate(void *context, char *text, size_t capacity)
         place.line = reader->body.blocks_read > 0 ? place.line : reader->body.header.block_line;
         adm_stream_place(&place, text, capacity);
     } else if (reader->next_command > 0) {
-        (void)snprintf(text, capacity, "%s", reader->list.commands[reader->next_command - 1].name);
+        (void)snprintf(text, capacity, "%s",
+                       reader->list.commands.items[reader->next_command - 1].name);
     }
 }
 

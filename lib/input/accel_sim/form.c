@@ -14,11 +14,6 @@ struct registers {
     uint32_t numbers[MAX_OPERANDS];
 };
 
-static bool is_letter(char character)
-{
-    return (character >= 'A' && character <= 'Z') || (character >= 'a' && character <= 'z');
-}
-
 static const char *next_word(const char *word)
 {
     return adm_skip_blanks(adm_skip_word(word));
@@ -38,7 +33,7 @@ static bool is_mask(const char *word, uint32_t *mask)
     }
     after = adm_whole_word(adm_scan_decimal(after, &count));
     *mask = (uint32_t)value;
-    return after && count <= MAX_OPERANDS && is_letter(*adm_skip_blanks(after));
+    return after && count <= MAX_OPERANDS && adm_is_letter(*adm_skip_blanks(after));
 }
 
 static const char *find_mask(const char *line, bool source_lines, uint32_t key_columns,
@@ -98,7 +93,7 @@ static const char *scan_opcode(const char *at, char *opcode)
         opcode[length] = at[length];
     }
     opcode[length] = '\0';
-    return is_letter(*at) ? at + length : NULL;
+    return adm_is_letter(*at) ? at + length : NULL;
 }
 
 /* A trace names only the first register of a wide operand. */

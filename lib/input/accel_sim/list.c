@@ -2,7 +2,6 @@
 
 #include "input/io/file.h"
 #include "input/reader/selection.h"
-#include "support/array.h"
 #include "support/bits.h"
 #include "support/scan.h"
 
@@ -61,16 +60,10 @@ bool adm_list_recognise(const struct adm_prefix *prefix)
 static enum adamem_status append(struct adm_list *list, struct adm_command command,
                                  const char *name, struct adamem_error *error)
 {
-    struct adm_command *commands =
-        adm_grow(list->commands, &list->capacity, list->count + 1, sizeof *commands);
-    if (!commands) {
+    if (!(command.name = strdup(name)) || !adm_array_add(&list->commands, command)) {
+        free(command.name);
         return adm_no_memory(error);
     }
-    list->commands = commands;
-    if (!(command.name = strdup(name))) {
-        return adm_no_memory(error);
-    }
-    commands[list->count++] = command;
     return ADAMEM_OK;
 }
 
@@ -283,8 +276,8 @@ enum adamem_status adm_list_read(struct adm_list *list, const struct adm_input *
 
 void adm_list_free(struct adm_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->commands[i].name);
+    for (size_t i = 0; i < list->commands.count; i++) {
+        free(list->commands.items[i].name);
     }
-    free(list->commands);
+    free(list->commands.items);
 }

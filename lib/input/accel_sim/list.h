@@ -3,6 +3,7 @@
 #define ADM_ACCEL_SIM_LIST_H
 
 #include "input/reader/reader.h"
+#include "support/array.h"
 
 struct adm_command {
     char *name; /* a kernel file's path, or "list:line" for a copy */
@@ -14,9 +15,7 @@ struct adm_command {
 
 /* Starts as zero. Every kernel file in it existed when it was read. */
 struct adm_list {
-    struct adm_command *commands;
-    size_t count;
-    size_t capacity;
+    ADM_ARRAY(struct adm_command) commands;
     uint64_t kernels;    /* that were named, also if the selection left them out */
     uint64_t file_bytes; /* of those that are in `commands` */
 };

@@ -1,6 +1,5 @@
 loader_sources += files(
   'codec.c',
-  'encoding.c',
   'file.c',
   'pump.c',
   'spill.c',

@@ -1,9 +1,9 @@
 #include "input/io/stream.h"
 
-#include "input/io/encoding.h"
 #include "input/io/pump.h"
 #include "input/io/spill.h"
 #include "support/bits.h"
+#include "support/encoding.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -13,7 +13,7 @@
 
 #define PREFIX_BYTES (4 * (size_t)ADM_CHUNK_BYTES)
 /* A prefix, then the longest line, then a chunk while it is converted from UTF-16. */
-#define BUFFER_BYTES (PREFIX_BYTES + ADM_MAX_LINE_BYTES + 3 * (size_t)ADM_CHUNK_BYTES)
+#define BUFFER_BYTES (PREFIX_BYTES + ADM_MAX_LINE_BYTES + ADM_ENCODING_ROOM(ADM_CHUNK_BYTES))
 /* Reading a header or a small file does not pay for a thread. */
 #define CHUNKS_BEFORE_THREAD 8
 #define CHUNKS_BETWEEN_CALLBACKS 16
@@ -174,6 +174,7 @@ void adm_stream_close(struct adm_stream *stream)
     adm_pump_stop(decoder->pump);
     adm_codec_close(decoder->codec);
     adm_file_close(&decoder->file);
+    adm_encoding_close(&decoder->encoding);
     adm_spill_free(&decoder->spill);
     free(decoder->binary);
     free(decoder->buffer);
@@ -240,10 +241,7 @@ static void append_text(struct adm_decoder *decoder, size_t bytes)
     const char *nul = find_nul(decoder, chunk, bytes);
     if (nul && decoder->next == ADAMEM_OK) {
         decoder->next = stop_at_nul(decoder, nul, bytes - (size_t)(nul - chunk));
-    } else if (decoder->codec_ended && decoder->encoding.wide && decoder->decoded_bytes % 2 != 0) {
-        decoder->next = adm_fail(&decoder->failure, ADAMEM_INVALID,
-                                 "the file is cut off within a UTF-16 character");
-    } else if (decoder->codec_ended) {
+    } else if (decoder->codec_ended && decoder->next == ADAMEM_OK) {
         decoder->next = ADAMEM_END;
     }
     bytes = nul ? (size_t)(nul - chunk) : bytes;
@@ -280,7 +278,10 @@ static void extend(struct adm_stream *stream)
     struct adm_decoder *decoder = stream->decoder;
     size_t bytes = 0;
     decoder->next = read_chunk(decoder, decoder->filled, &bytes);
-    take_text(stream, adm_encoding_to_utf8(&decoder->encoding, decoder->filled, bytes));
+    enum adamem_status status = adm_encoding_to_utf8(&decoder->encoding, decoder->filled, &bytes,
+                                                     decoder->codec_ended, &decoder->failure);
+    decoder->next = status == ADAMEM_OK ? decoder->next : status;
+    take_text(stream, bytes);
 }
 
 void adm_stream_tolerate_nuls(struct adm_stream *stream)
@@ -426,7 +427,7 @@ enum adamem_status adm_stream_enter_binary(struct adm_stream *stream, uint64_t *
 {
     struct adm_decoder *decoder = stream->decoder;
     replenish(stream);
-    if (stream->at < stream->end || !decoder->binary || decoder->encoding.wide ||
+    if (stream->at < stream->end || !decoder->binary || decoder->encoding.is_utf16 ||
         decoder->next != ADAMEM_INVALID) {
         return ADAMEM_END;
     }

@@ -70,11 +70,11 @@ static enum adamem_status parse_address(struct adm_words *words, struct access *
     const struct adamem_range *array = NULL;
     *address = 0;
     if (!after) {
-        after = adm_native_number(words->at, address);
+        after = adm_scan_integer(words->at, address);
     } else if (!(array = adm_arrays_find(words->arrays, words->at, (size_t)(after - words->at)))) {
         return adm_words_expected(words, "an address, or an array that was declared");
     } else if (adm_scan_text(after, "+")) {
-        after = adm_native_number(adm_scan_text(after, "+"), address);
+        after = adm_scan_integer(adm_scan_text(after, "+"), address);
     }
     if (!after || !(adm_ends_word(*after) || *after == ',' || *after == ']')) {
         return adm_words_expected(words, "an address such as 0x1000 or x+128");
@@ -138,7 +138,7 @@ static enum adamem_status parse_access_option(struct adm_words *words, struct ac
     struct adamem_operation *operation = &statement->operation;
     uint64_t value = 0;
     if (adm_words_take_key(words, "bytes")) {
-        const char *after = adm_native_number(words->at, &value);
+        const char *after = adm_scan_integer(words->at, &value);
         operation->bytes = (uint8_t)value;
         return adm_words_accept(words, adm_is_power_of_two(value) && value <= 16 ? after : NULL,
                                 "1, 2, 4, 8 or 16 bytes");

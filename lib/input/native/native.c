@@ -19,7 +19,7 @@
 struct reader {
     struct adm_input *input;
     struct adm_stream *stream;
-    struct adm_arrays arrays;
+    adm_arrays arrays;
     struct adm_blocks *blocks;
     struct adm_operations operations;
 
@@ -90,22 +90,16 @@ static enum adamem_status peek(struct reader *reader, struct adamem_error *error
 
 static enum adamem_status add_array(struct reader *reader, struct adamem_error *error)
 {
-    struct adm_arrays *arrays = &reader->arrays;
+    adm_arrays *arrays = &reader->arrays;
     if (arrays->count == ADM_MAX_ARRAYS) {
         return adm_stream_fail(reader->stream, error, "more arrays than the limit of %d",
                                ADM_MAX_ARRAYS);
     }
-    struct adamem_range *ranges =
-        adm_grow(arrays->ranges, &arrays->capacity, arrays->count + 1, sizeof *ranges);
-    if (!ranges) {
+    struct adamem_range array = reader->statement.range;
+    if (!(array.name = strdup(reader->statement.name)) || !adm_array_add(arrays, array)) {
+        free((char *)array.name);
         return adm_no_memory(error);
     }
-    arrays->ranges = ranges;
-    ranges[arrays->count] = reader->statement.range;
-    if (!(ranges[arrays->count].name = strdup(reader->statement.name))) {
-        return adm_no_memory(error);
-    }
-    arrays->count++;
     reader->has_statement = false;
     return ADAMEM_OK;
 }
@@ -184,7 +178,7 @@ static enum adamem_status find_work(struct reader *reader, struct adamem_work *w
         }
         ADM_TRY(start_kernel(reader, error));
         if (adm_input_selects(input, input->kernels_seen + 1, reader->name)) {
-            reader->kernel.ranges = reader->arrays.ranges;
+            reader->kernel.ranges = reader->arrays.items;
             reader->kernel.range_count = reader->arrays.count;
             break;
         }
@@ -379,9 +373,9 @@ static void close_reader(void *context)
 {
     struct reader *reader = context;
     for (size_t i = 0; i < reader->arrays.count; i++) {
-        free((char *)reader->arrays.ranges[i].name);
+        free((char *)reader->arrays.items[i].name);
     }
-    free(reader->arrays.ranges);
+    free(reader->arrays.items);
     adm_operations_clear(&reader->operations);
     adm_blocks_destroy(reader->blocks);
     free(reader);

@@ -3,13 +3,13 @@
 #include "input/native/words.h"
 #include "support/scan.h"
 
-const struct adamem_range *adm_arrays_find(const struct adm_arrays *arrays, const char *name,
+const struct adamem_range *adm_arrays_find(const adm_arrays *arrays, const char *name,
                                            size_t length)
 {
     for (size_t i = 0; i < arrays->count; i++) {
-        const char *known = arrays->ranges[i].name;
+        const char *known = arrays->items[i].name;
         if (strncmp(known, name, length) == 0 && known[length] == '\0') {
-            return &arrays->ranges[i];
+            return &arrays->items[i];
         }
     }
     return NULL;
@@ -134,8 +134,8 @@ static enum adamem_status parse_index(struct adm_words *words, enum adm_statemen
 }
 
 enum adamem_status adm_statement_parse(const struct adm_stream *stream, const char *text,
-                                       const struct adm_arrays *arrays,
-                                       struct adm_statement *statement, struct adamem_error *error)
+                                       const adm_arrays *arrays, struct adm_statement *statement,
+                                       struct adamem_error *error)
 {
     struct adm_words words = {stream, arrays, adm_skip_blanks(text), error};
     *statement = (struct adm_statement){0};

@@ -3,15 +3,13 @@
 #define ADM_NATIVE_STATEMENT_H
 
 #include "input/io/stream.h"
+#include "support/array.h"
 
 #define ADM_MAX_ARRAYS 1024
 #define ADM_MAX_NAME_BYTES 255
 
-struct adm_arrays {
-    struct adamem_range *ranges; /* each owns its name */
-    size_t count;
-    size_t capacity;
-};
+/* The arrays that were declared. Each owns its name. */
+typedef ADM_ARRAY(struct adamem_range) adm_arrays;
 
 enum adm_statement_kind {
     ADM_STATEMENT_ARRAY,
@@ -36,11 +34,11 @@ struct adm_statement {
 
 /* `text` is the stream's last line, without its comment and not blank. */
 enum adamem_status adm_statement_parse(const struct adm_stream *stream, const char *text,
-                                       const struct adm_arrays *arrays,
-                                       struct adm_statement *statement, struct adamem_error *error);
+                                       const adm_arrays *arrays, struct adm_statement *statement,
+                                       struct adamem_error *error);
 
 /* The array of this name, or NULL. */
-const struct adamem_range *adm_arrays_find(const struct adm_arrays *arrays, const char *name,
+const struct adamem_range *adm_arrays_find(const adm_arrays *arrays, const char *name,
                                            size_t length);
 
 #endif

@@ -47,7 +47,7 @@ bool adm_words_take_key(struct adm_words *words, const char *key)
 enum adamem_status adm_words_number(struct adm_words *words, uint64_t least, uint64_t most,
                                     uint64_t *value)
 {
-    const char *after = adm_whole_word(adm_native_number(words->at, value));
+    const char *after = adm_whole_word(adm_scan_integer(words->at, value));
     if (move_to(words, *value >= least && *value <= most ? after : NULL)) {
         return ADAMEM_OK;
     }
@@ -77,13 +77,6 @@ enum adamem_status adm_words_space(struct adm_words *words, enum adamem_space *s
     ADM_TRY(adm_words_choice(words, names, "global, shared or local", &chosen));
     *space = (enum adamem_space)chosen;
     return ADAMEM_OK;
-}
-
-const char *adm_native_number(const char *at, uint64_t *value)
-{
-    at = adm_skip_blanks(at);
-    bool hex = at && at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
-    return hex ? adm_scan_hex(at, value) : adm_scan_digits(at, value);
 }
 
 static bool starts_name(char character)

@@ -7,7 +7,7 @@
 /* A line that is being parsed. */
 struct adm_words {
     const struct adm_stream *stream;
-    const struct adm_arrays *arrays;
+    const adm_arrays *arrays;
     const char *at; /* at a word or at the end, never at a blank */
     struct adamem_error *error;
 };
@@ -29,7 +29,6 @@ enum adamem_status adm_words_choice(struct adm_words *words, const char *const *
 enum adamem_status adm_words_space(struct adm_words *words, enum adamem_space *space);
 
 /* These follow the rules of "support/scan.h". */
-const char *adm_native_number(const char *at, uint64_t *value);
 const char *adm_native_name(const char *at);
 const char *adm_native_register(const char *at, uint64_t *number);
 

@@ -1,85 +1,50 @@
 /* Which accesses of a mem_trace log belong to which launch, and how large its blocks are. */
 #include "input/nvbit/nvbit.h"
 
-#include "support/array.h"
-#include "support/bits.h"
-
-#include <stdlib.h>
 #include <string.h>
 
-enum { BUCKETS = 1 << 12, WATCHED_BLOCKS = 1 << 14, MAX_LAUNCHES = 1 << 20, MAX_NAME_BYTES = 4096 };
+enum { MAX_LAUNCHES = 1 << 20, MAX_NAME_BYTES = 4096 };
 
-/* The warp slots seen in a recent block. A log without LAUNCH lines shows block sizes no other way.
- */
-struct watched_block {
-    uint64_t key;
-    uint64_t slots;
-};
-
-struct adm_nvbit_launches {
-    struct adm_nvbit_launch *all;
-    size_t capacity;
-    uint32_t count;
-    uint32_t with_accesses;
-    uint64_t unnumbered; /* how many launches NVBit 1.4 has announced */
-    bool has_banner;
-    bool is_1_5;
-    struct adm_nvbit_kernel *kernels;
-    uint32_t buckets[BUCKETS]; /* an index plus one */
-    struct watched_block blocks[WATCHED_BLOCKS];
-};
-
-struct adm_nvbit_launches *adm_nvbit_launches_create(void)
+void adm_nvbit_launches_free(struct adm_nvbit_launches *launches)
 {
-    return calloc(1, sizeof(struct adm_nvbit_launches));
-}
-
-void adm_nvbit_launches_destroy(struct adm_nvbit_launches *launches)
-{
-    if (launches == NULL) {
-        return;
+    for (size_t i = 0; i < launches->all.count; i++) {
+        free(launches->all.items[i].name);
     }
-    for (uint32_t i = 0; i < launches->count; i++) {
-        free(launches->all[i].name);
-    }
-    free(launches->all);
+    free(launches->all.items);
+    adm_hash_map_free(&launches->by_id);
     free(launches->kernels);
-    free(launches);
 }
 
-static uint32_t bucket_of(uint64_t context, uint64_t id)
-{
-    return (uint32_t)(adm_mix(context + id) % BUCKETS);
-}
-
+/* NULL if there is none; `key` is then where it belongs in the map. */
 static struct adm_nvbit_launch *find(const struct adm_nvbit_launches *launches, uint64_t context,
-                                     uint64_t id)
+                                     uint64_t id, uint64_t *key)
 {
-    for (uint32_t i = launches->buckets[bucket_of(context, id)]; i != 0;) {
-        struct adm_nvbit_launch *launch = &launches->all[i - 1];
+    *key = adm_mix(adm_mix(context) + id);
+    for (uint64_t number; (number = adm_hash_map_get(&launches->by_id, *key).number); ++*key) {
+        struct adm_nvbit_launch *launch = &launches->all.items[number - 1];
         if (launch->context == context && launch->id == id) {
             return launch;
         }
-        i = launch->next;
     }
     return NULL;
 }
 
-static enum adamem_status make(struct adm_nvbit_launches *launches, uint64_t context, uint64_t id,
-                               struct adm_nvbit_launch **launch, struct adamem_error *error)
+static enum adamem_status find_or_add(struct adm_nvbit_launches *launches, uint64_t context,
+                                      uint64_t id, struct adm_nvbit_launch **launch,
+                                      struct adamem_error *error)
 {
-    if (launches->count == MAX_LAUNCHES) {
+    uint64_t key = 0;
+    if ((*launch = find(launches, context, id, &key))) {
+        return ADAMEM_OK;
+    }
+    if (launches->all.count == MAX_LAUNCHES) {
         return adm_fail(error, ADAMEM_INVALID, "the log has more than %d launches", MAX_LAUNCHES);
     }
-    void *all = adm_grow(launches->all, &launches->capacity, launches->count + 1, sizeof **launch);
-    if (all == NULL) {
+    if (!adm_array_add(&launches->all, (struct adm_nvbit_launch){.context = context, .id = id}) ||
+        !adm_hash_map_set(&launches->by_id, key, launches->all.count)) {
         return adm_no_memory(error);
     }
-    launches->all = all;
-    uint32_t *bucket = &launches->buckets[bucket_of(context, id)];
-    *launch = &launches->all[launches->count++];
-    **launch = (struct adm_nvbit_launch){.context = context, .id = id, .next = *bucket};
-    *bucket = launches->count;
+    *launch = &launches->all.items[launches->all.count - 1];
     return ADAMEM_OK;
 }
 
@@ -95,9 +60,9 @@ static void add_access(struct adm_nvbit_launches *launches, struct adm_nvbit_lau
         launch->extent[axis] = (uint32_t)adm_max(launch->extent[axis], line->cta[axis] + 1);
         key = adm_mix(key) + line->cta[2 - axis];
     }
-    struct watched_block *block = &launches->blocks[key % WATCHED_BLOCKS];
+    struct adm_nvbit_watched_block *block = &launches->blocks[key % ADM_COUNT(launches->blocks)];
     if (block->key != key) {
-        *block = (struct watched_block){.key = key};
+        *block = (struct adm_nvbit_watched_block){.key = key};
     }
     block->slots |= UINT64_C(1) << line->slot % 64;
     launch->warps = (uint32_t)adm_max(launch->warps, adm_popcount(block->slots));
@@ -114,12 +79,8 @@ enum adamem_status adm_nvbit_launches_add(struct adm_nvbit_launches *launches,
     }
     launches->unnumbered += !line->numbered && line->kind == ADM_NVBIT_LAUNCH;
     uint64_t id = line->numbered ? line->id : launches->unnumbered;
-    struct adm_nvbit_launch *launch = find(launches, line->context, id);
-    enum adamem_status status =
-        launch != NULL ? ADAMEM_OK : make(launches, line->context, id, &launch, error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    struct adm_nvbit_launch *launch = NULL;
+    ADM_TRY(find_or_add(launches, line->context, id, &launch, error));
     if (line->kind == ADM_NVBIT_ACCESS) {
         add_access(launches, launch, line, where);
         *kernel = launch->kernel;
@@ -139,7 +100,9 @@ enum adamem_status adm_nvbit_launches_add(struct adm_nvbit_launches *launches,
 static struct adm_nvbit_launch *partner(const struct adm_nvbit_launches *launches,
                                         const struct adm_nvbit_launch *accesses, uint32_t offset)
 {
-    struct adm_nvbit_launch *launch = find(launches, accesses->context, accesses->id + offset);
+    uint64_t key = 0;
+    struct adm_nvbit_launch *launch =
+        find(launches, accesses->context, accesses->id + offset, &key);
     bool fits = accesses->first_line != 0 && launch != NULL && launch->name != NULL;
     for (int axis = 0; fits && axis < 3; axis++) {
         fits = accesses->extent[axis] <= launch->shape.grid[axis];
@@ -155,8 +118,8 @@ static uint32_t id_offset(const struct adm_nvbit_launches *launches)
 {
     uint32_t in_order[2] = {0, 0};
     uint64_t lowest_id = UINT64_MAX;
-    for (uint32_t i = 0; i < launches->count; i++) {
-        const struct adm_nvbit_launch *entry = &launches->all[i];
+    for (uint32_t i = 0; i < launches->all.count; i++) {
+        const struct adm_nvbit_launch *entry = &launches->all.items[i];
         lowest_id = entry->name != NULL ? adm_min(lowest_id, entry->id) : lowest_id;
         for (uint32_t offset = 0; offset < 2; offset++) {
             const struct adm_nvbit_launch *launch = partner(launches, entry, offset);
@@ -179,8 +142,7 @@ static int by_position(const void *left, const void *right)
     return (a->position > b->position) - (a->position < b->position);
 }
 
-/* By LAUNCH line, except that the first `with_accesses`, which the sorter holds, keep their order.
- */
+/* Sorts by LAUNCH line, but kernels with accesses must stay in the order that the sorter has. */
 static void put_in_order(struct adm_nvbit_kernel *list, size_t with_accesses, size_t count)
 {
     for (size_t i = 1; i < with_accesses; i++) {
@@ -192,18 +154,18 @@ static void put_in_order(struct adm_nvbit_kernel *list, size_t with_accesses, si
 }
 
 enum adamem_status adm_nvbit_launches_pair(struct adm_nvbit_launches *launches,
-                                           const struct adm_nvbit_kernel **kernels, size_t *count,
+
                                            struct adamem_error *error)
 {
-    struct adm_nvbit_kernel *list = calloc(2 * (size_t)launches->count + 1, sizeof *list);
+    struct adm_nvbit_kernel *list = calloc(2 * (size_t)launches->all.count + 1, sizeof *list);
     if (list == NULL) {
         return adm_no_memory(error);
     }
-    *kernels = launches->kernels = list;
+    launches->kernels = list;
     uint32_t offset = id_offset(launches);
     size_t listed = launches->with_accesses;
-    for (uint32_t i = 0; i < launches->count; i++) {
-        const struct adm_nvbit_launch *accesses = &launches->all[i];
+    for (uint32_t i = 0; i < launches->all.count; i++) {
+        const struct adm_nvbit_launch *accesses = &launches->all.items[i];
         struct adm_nvbit_launch *launch = partner(launches, accesses, offset);
         if (launch != NULL) {
             launch->paired = true;
@@ -214,13 +176,13 @@ enum adamem_status adm_nvbit_launches_pair(struct adm_nvbit_launches *launches,
             list[accesses->kernel] = (struct adm_nvbit_kernel){launch, accesses, position};
         }
     }
-    for (uint32_t i = 0; i < launches->count; i++) {
-        const struct adm_nvbit_launch *launch = &launches->all[i];
+    for (uint32_t i = 0; i < launches->all.count; i++) {
+        const struct adm_nvbit_launch *launch = &launches->all.items[i];
         if (launch->name != NULL && !launch->paired) {
             list[listed++] = (struct adm_nvbit_kernel){launch, NULL, launch->launch_line};
         }
     }
-    *count = listed;
+    launches->kernel_count = listed;
     put_in_order(list, launches->with_accesses, listed);
     return ADAMEM_OK;
 }

@@ -25,7 +25,7 @@ static const char *expect(const char *at, const char *text)
 
 static const char *number(const char *at, uint64_t *value)
 {
-    return at != NULL ? adm_read_number(at, 10, value) : NULL;
+    return at != NULL ? adm_scan_radix(at, 10, value) : NULL;
 }
 
 static const char *small_number(const char *at, uint32_t *value)

@@ -27,13 +27,11 @@ enum warning { WARN_OPCODE = 1, WARN_GENERIC = 2, WARN_WARPS = 4 };
 
 struct reader {
     struct adm_input *input;
-    struct adm_nvbit_launches *launches;
+    struct adm_nvbit_launches launches;
     struct adm_sorter *sorter;
     struct adm_blocks *blocks;
-    struct adm_operations opcodes;          /* of the whole log, without registers */
-    struct adm_operations wired;            /* of this kernel, with them */
-    const struct adm_nvbit_kernel *kernels; /* NULL until the log has been read */
-    size_t kernel_count;
+    struct adm_operations opcodes; /* of the whole log, without registers */
+    struct adm_operations wired;   /* of this kernel, with them */
     size_t next_kernel;
     const struct adm_nvbit_launch *accesses; /* of this kernel, or NULL */
     struct adm_stream place; /* where it starts, for messages: the sorter keeps no line numbers */
@@ -152,7 +150,7 @@ static enum adamem_status read_log(struct reader *reader, struct adamem_error *e
             foreign_lines += text.length > 0;
             continue;
         }
-        status = adm_nvbit_launches_add(reader->launches, &line, stream->line, &kernel, error);
+        status = adm_nvbit_launches_add(&reader->launches, &line, stream->line, &kernel, error);
         if (status == ADAMEM_OK && line.kind == ADM_NVBIT_ACCESS) {
             status = add_access(reader, &line, kernel, error);
         }
@@ -168,9 +166,8 @@ static enum adamem_status read_log(struct reader *reader, struct adamem_error *e
         (void)snprintf(reader->assumptions + used, sizeof reader->assumptions - used,
                        " Lines of other output that were skipped: %" PRIu64 ".", foreign_lines);
     }
-    status =
-        adm_nvbit_launches_pair(reader->launches, &reader->kernels, &reader->kernel_count, error);
-    if (status == ADAMEM_OK && reader->kernel_count == 0) {
+    status = adm_nvbit_launches_pair(&reader->launches, error);
+    if (status == ADAMEM_OK && reader->launches.kernel_count == 0) {
         return adm_stream_fail(stream, error, "the log ends without a record of NVBit's mem_trace");
     }
     return status == ADAMEM_OK ? adm_sorter_finish(reader->sorter, error) : status;
@@ -212,10 +209,11 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
                                     struct adamem_error *error)
 {
     struct reader *reader = context;
-    enum adamem_status status = reader->kernels == NULL ? read_log(reader, error) : ADAMEM_OK;
+    enum adamem_status status =
+        reader->launches.kernels == NULL ? read_log(reader, error) : ADAMEM_OK;
     adm_operations_clear(&reader->wired);
-    while (status == ADAMEM_OK && reader->next_kernel < reader->kernel_count) {
-        const struct adm_nvbit_kernel *kernel = &reader->kernels[reader->next_kernel++];
+    while (status == ADAMEM_OK && reader->next_kernel < reader->launches.kernel_count) {
+        const struct adm_nvbit_kernel *kernel = &reader->launches.kernels[reader->next_kernel++];
         const char *name = kernel->launch != NULL ? kernel->launch->name : reader->name;
         if (kernel->launch == NULL) {
             (void)snprintf(reader->name, sizeof reader->name, "launch %" PRIu64,
@@ -382,10 +380,6 @@ static enum adamem_status open_log(struct adm_input *input, struct adamem_source
         "of its loads in flight (--loads-in-flight), and a store or atomic waits for the loads "
         "before it. Arithmetic and barriers take no time.",
         reader->loads_in_flight);
-    reader->launches = adm_nvbit_launches_create();
-    if (reader->launches == NULL) {
-        return adm_no_memory(error);
-    }
     enum adamem_status status = adm_sorter_create(ADM_SORTER_BYTES, &reader->sorter, error);
     return status == ADAMEM_OK ? adm_blocks_create(&reader->blocks, error) : status;
 }
@@ -397,7 +391,7 @@ static void close_log(void *context)
     adm_sorter_destroy(reader->sorter);
     adm_operations_clear(&reader->wired);
     adm_operations_clear(&reader->opcodes);
-    adm_nvbit_launches_destroy(reader->launches);
+    adm_nvbit_launches_free(&reader->launches);
     free(reader);
 }
 
@@ -410,8 +404,8 @@ static const char *assumptions(const void *reader)
 static double progress(const void *context)
 {
     const struct reader *reader = context;
-    return reader->kernels != NULL ? (1 + adm_sorter_progress(reader->sorter)) / 2
-                                   : adm_stream_progress(reader->input->stream) / 2;
+    return reader->launches.kernels != NULL ? (1 + adm_sorter_progress(reader->sorter)) / 2
+                                            : adm_stream_progress(reader->input->stream) / 2;
 }
 
 const struct adm_format adm_nvbit_format = {

@@ -3,6 +3,8 @@
 #define ADM_NVBIT_H
 
 #include "input/io/stream.h"
+#include "support/array.h"
+#include "support/hash_map.h"
 
 enum adm_nvbit_kind {
     ADM_NVBIT_FOREIGN, /* the traced program's output, or the tool's settings */
@@ -41,7 +43,6 @@ const char *adm_nvbit_parse(const char *text, struct adm_nvbit_line *line);
 struct adm_nvbit_launch {
     uint64_t context;
     uint64_t id;
-    uint32_t next; /* in its bucket: an index plus one */
 
     /* From the LAUNCH line, if `name` is not NULL. */
     char *name;
@@ -63,18 +64,31 @@ struct adm_nvbit_kernel {
     uint64_t position; /* the line that decides its turn */
 };
 
-struct adm_nvbit_launches;
+/* The launches of a log. Starts as zero. */
+struct adm_nvbit_launches {
+    ADM_ARRAY(struct adm_nvbit_launch) all;
+    struct adm_hash_map by_id; /* an index in `all`, plus one */
+    uint32_t with_accesses;
+    uint64_t unnumbered; /* how many launches NVBit 1.4 has announced */
+    bool has_banner;
+    bool is_1_5;
+    /* The warp slots seen in recent blocks: without LAUNCH lines, nothing else shows their size. */
+    struct adm_nvbit_watched_block {
+        uint64_t key;
+        uint64_t slots;
+    } blocks[1 << 14];
 
-/* NULL if there is no memory. */
-struct adm_nvbit_launches *adm_nvbit_launches_create(void);
-void adm_nvbit_launches_destroy(struct adm_nvbit_launches *launches);
+    struct adm_nvbit_kernel *kernels; /* in the order in which they run; NULL until paired */
+    size_t kernel_count;
+};
+
+void adm_nvbit_launches_free(struct adm_nvbit_launches *launches);
 /* Takes in a line, of number `where`. For an access, `kernel` gets its launch's `kernel`. */
 enum adamem_status adm_nvbit_launches_add(struct adm_nvbit_launches *launches,
                                           const struct adm_nvbit_line *line, uint64_t where,
                                           uint32_t *kernel, struct adamem_error *error);
-/* After the last line: lists the kernels in order. The list lasts as long as `launches`. */
+/* After the last line: pairs LAUNCH lines with their accesses, and fills `kernels`. */
 enum adamem_status adm_nvbit_launches_pair(struct adm_nvbit_launches *launches,
-                                           const struct adm_nvbit_kernel **kernels, size_t *count,
                                            struct adamem_error *error);
 
 #endif

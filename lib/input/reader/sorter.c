@@ -6,7 +6,7 @@
 
 #include "input/io/spill.h"
 #include "support/array.h"
-#include "support/bits.h"
+#include "support/hash_map.h"
 
 #include <string.h>
 
@@ -45,23 +45,16 @@ struct run {
 
 struct adm_sorter {
     size_t memory_bytes;
-    unsigned char *log;
-    size_t log_bytes;
-    size_t log_capacity;
-    struct chain *chains;
-    size_t chain_count;
-    size_t chain_capacity;
-    uint32_t *index; /* open addressing: a chain's number plus one */
-    size_t index_size;
+    ADM_ARRAY(unsigned char) log;
+    ADM_ARRAY(struct chain) chains;
+    struct adm_hash_map by_warp; /* a chain's index plus one */
 
     struct adm_spill spill;
     uint64_t spill_bytes;
     size_t pending_bytes;
     unsigned char pending[4 * RUN_BUFFER_BYTES];
 
-    struct run *runs; /* after finishing, a heap of those that are not used up */
-    size_t run_count;
-    size_t run_capacity;
+    ADM_ARRAY(struct run) runs; /* after finishing, a heap of those that are not used up */
     uint64_t added;
     uint64_t taken;
     uint64_t lanes[ADAMEM_LANES];
@@ -81,12 +74,11 @@ enum adamem_status adm_sorter_create(uint32_t memory_bytes, struct adm_sorter **
 
 static void free_log(struct adm_sorter *sorter)
 {
-    free(sorter->log);
-    free(sorter->chains);
-    free(sorter->index);
-    sorter->log = NULL;
-    sorter->chains = NULL;
-    sorter->index = NULL;
+    free(sorter->log.items);
+    free(sorter->chains.items);
+    adm_hash_map_free(&sorter->by_warp);
+    sorter->log.items = NULL;
+    sorter->chains.items = NULL;
 }
 
 void adm_sorter_destroy(struct adm_sorter *sorter)
@@ -95,10 +87,10 @@ void adm_sorter_destroy(struct adm_sorter *sorter)
         return;
     }
     free_log(sorter);
-    for (size_t i = 0; i < sorter->run_count; i++) {
-        free(sorter->runs[i].buffer);
+    for (size_t i = 0; i < sorter->runs.count; i++) {
+        free(sorter->runs.items[i].buffer);
     }
-    free(sorter->runs);
+    free(sorter->runs.items);
     adm_spill_free(&sorter->spill);
     free(sorter);
 }
@@ -197,104 +189,66 @@ static enum adamem_status append(struct adm_sorter *sorter, const void *data, si
 
 static enum adamem_status write_run(struct adm_sorter *sorter, struct adamem_error *error)
 {
-    struct run *runs =
-        adm_grow(sorter->runs, &sorter->run_capacity, sorter->run_count + 1, sizeof *runs);
-    if (!runs) {
-        return adm_no_memory(error);
-    }
-    sorter->runs = runs;
     uint64_t start = sorter->spill_bytes;
-    qsort(sorter->chains, sorter->chain_count, sizeof *sorter->chains, compare_keys);
-    for (size_t i = 0; i < sorter->chain_count; i++) {
-        ADM_TRY(append(sorter, &sorter->chains[i].group, sizeof(struct group), error));
-        for (struct link link = {sorter->chains[i].first, 0}; link.next != NO_RECORD;) {
-            const unsigned char *record = get(sorter->log + link.next, &link, sizeof link);
+    qsort(sorter->chains.items, sorter->chains.count, sizeof(struct chain), compare_keys);
+    for (size_t i = 0; i < sorter->chains.count; i++) {
+        ADM_TRY(append(sorter, &sorter->chains.items[i].group, sizeof(struct group), error));
+        for (struct link link = {sorter->chains.items[i].first, 0}; link.next != NO_RECORD;) {
+            const unsigned char *record = get(sorter->log.items + link.next, &link, sizeof link);
             ADM_TRY(append(sorter, record, link.bytes, error));
         }
     }
     ADM_TRY(flush_pending(sorter, error));
-    runs[sorter->run_count++] = (struct run){.offset = start, .end = sorter->spill_bytes};
-    sorter->log_bytes = 0;
-    sorter->chain_count = 0;
-    memset(sorter->index, 0, sorter->index_size * sizeof *sorter->index);
-    return ADAMEM_OK;
+    sorter->log.count = 0;
+    sorter->chains.count = 0;
+    adm_hash_map_free(&sorter->by_warp);
+    return adm_array_add(&sorter->runs, (struct run){.offset = start, .end = sorter->spill_bytes})
+               ? ADAMEM_OK
+               : adm_no_memory(error);
 }
 
 /* ---- Adding ---- */
 
-/* Where the key's chain is in the index, or else where it belongs. */
-static uint32_t *find_chain(const struct adm_sorter *sorter, const struct adm_warp_key *key)
+/* The warp's chain, which starts empty. NULL when out of memory. */
+static struct chain *chain_of(struct adm_sorter *sorter, const struct adm_warp_key *key)
 {
     uint64_t block = adm_mix((uint64_t)key->block[1] << 32 | key->block[0]);
     uint64_t hash = adm_mix(block ^ ((uint64_t)key->kernel << 32 | key->block[2])) + key->warp;
-    for (;; hash++) {
-        uint32_t *entry = &sorter->index[hash & (sorter->index_size - 1)];
-        if (*entry == 0 || memcmp(&sorter->chains[*entry - 1].group.key, key, sizeof *key) == 0) {
-            return entry;
+    for (uint64_t number; (number = adm_hash_map_get(&sorter->by_warp, hash).number); hash++) {
+        if (memcmp(&sorter->chains.items[number - 1].group.key, key, sizeof *key) == 0) {
+            return &sorter->chains.items[number - 1];
         }
     }
-}
-
-static bool grow_index(struct adm_sorter *sorter)
-{
-    size_t size = sorter->index_size ? 2 * sorter->index_size : 256;
-    uint32_t *index = calloc(size, sizeof *index);
-    if (!index) {
-        return false;
-    }
-    free(sorter->index);
-    sorter->index = index;
-    sorter->index_size = size;
-    for (size_t i = 0; i < sorter->chain_count; i++) {
-        *find_chain(sorter, &sorter->chains[i].group.key) = (uint32_t)i + 1;
-    }
-    return true;
-}
-
-static bool make_room(struct adm_sorter *sorter)
-{
-    size_t log_bytes = sorter->log_bytes + sizeof(struct link) + MAX_RECORD_BYTES;
-    unsigned char *log = adm_grow(sorter->log, &sorter->log_capacity, log_bytes, 1);
-    if (!log) {
-        return false;
-    }
-    sorter->log = log;
-    struct chain *chains =
-        adm_grow(sorter->chains, &sorter->chain_capacity, sorter->chain_count + 1, sizeof *chains);
-    if (!chains) {
-        return false;
-    }
-    sorter->chains = chains;
-    return 4 * sorter->chain_count < sorter->index_size || grow_index(sorter);
+    bool added = adm_array_add(&sorter->chains, (struct chain){.group.key = *key}) &&
+                 adm_hash_map_set(&sorter->by_warp, hash, sorter->chains.count);
+    return added ? &sorter->chains.items[sorter->chains.count - 1] : NULL;
 }
 
 enum adamem_status adm_sorter_add(struct adm_sorter *sorter, const struct adm_warp_key *key,
                                   const struct adamem_instruction *instruction,
                                   struct adamem_error *error)
 {
-    /* A chain also has its share of the index, and a copy while it is sorted. */
-    if (sorter->log_bytes + 3 * sorter->chain_count * sizeof(struct chain) > sorter->memory_bytes) {
+    /* A chain also has its share of the map, and a copy while it is sorted. */
+    if (sorter->log.count + 4 * sorter->chains.count * sizeof(struct chain) >
+        sorter->memory_bytes) {
         ADM_TRY(write_run(sorter, error));
     }
-    if (!make_room(sorter)) {
+    uint32_t offset = (uint32_t)sorter->log.count;
+    struct chain *chain = chain_of(sorter, key);
+    if (!chain ||
+        !adm_array_reserve(&sorter->log, offset + sizeof(struct link) + MAX_RECORD_BYTES)) {
         return adm_no_memory(error);
     }
-    uint32_t offset = (uint32_t)sorter->log_bytes;
-    unsigned char *record = sorter->log + offset + sizeof(struct link);
+    unsigned char *record = sorter->log.items + offset + sizeof(struct link);
     struct link link = {NO_RECORD, (uint32_t)(encode(record, instruction) - record)};
-    put(sorter->log + offset, &link, sizeof link);
-    sorter->log_bytes += sizeof link + link.bytes;
-
-    uint32_t *entry = find_chain(sorter, key);
-    if (*entry == 0) {
-        sorter->chains[sorter->chain_count++] = (struct chain){{*key, 1}, offset, offset};
-        *entry = (uint32_t)sorter->chain_count;
+    put(sorter->log.items + offset, &link, sizeof link);
+    sorter->log.count += sizeof link + link.bytes;
+    if (chain->group.count++ == 0) {
+        chain->first = offset;
     } else {
-        struct chain *chain = &sorter->chains[*entry - 1];
-        put(sorter->log + chain->last + offsetof(struct link, next), &offset, sizeof offset);
-        chain->last = offset;
-        chain->group.count++;
+        put(sorter->log.items + chain->last + offsetof(struct link, next), &offset, sizeof offset);
     }
+    chain->last = offset;
     sorter->added++;
     return ADAMEM_OK;
 }
@@ -338,9 +292,9 @@ static bool comes_before(const struct run *a, const struct run *b)
 
 static void sift_down(struct adm_sorter *sorter, size_t parent)
 {
-    struct run *runs = sorter->runs;
-    for (size_t child; (child = 2 * parent + 1) < sorter->run_count; parent = child) {
-        child += child + 1 < sorter->run_count && comes_before(&runs[child + 1], &runs[child]);
+    struct run *runs = sorter->runs.items;
+    for (size_t child; (child = 2 * parent + 1) < sorter->runs.count; parent = child) {
+        child += child + 1 < sorter->runs.count && comes_before(&runs[child + 1], &runs[child]);
         if (!comes_before(&runs[child], &runs[parent])) {
             break;
         }
@@ -352,18 +306,18 @@ static void sift_down(struct adm_sorter *sorter, size_t parent)
 
 enum adamem_status adm_sorter_finish(struct adm_sorter *sorter, struct adamem_error *error)
 {
-    if (sorter->chain_count > 0) {
+    if (sorter->chains.count > 0) {
         ADM_TRY(write_run(sorter, error));
     }
     free_log(sorter);
-    for (size_t i = 0; i < sorter->run_count; i++) {
-        sorter->runs[i].buffer = malloc(RUN_BUFFER_BYTES);
-        if (!sorter->runs[i].buffer) {
+    for (size_t i = 0; i < sorter->runs.count; i++) {
+        sorter->runs.items[i].buffer = malloc(RUN_BUFFER_BYTES);
+        if (!sorter->runs.items[i].buffer) {
             return adm_no_memory(error);
         }
-        ADM_TRY(next_group(sorter, &sorter->runs[i], error));
+        ADM_TRY(next_group(sorter, &sorter->runs.items[i], error));
     }
-    for (size_t i = sorter->run_count / 2; i-- > 0;) {
+    for (size_t i = sorter->runs.count / 2; i-- > 0;) {
         sift_down(sorter, i);
     }
     return ADAMEM_OK;
@@ -371,14 +325,14 @@ enum adamem_status adm_sorter_finish(struct adm_sorter *sorter, struct adamem_er
 
 const struct adm_warp_key *adm_sorter_peek(const struct adm_sorter *sorter)
 {
-    return sorter->run_count > 0 ? &sorter->runs[0].group.key : NULL;
+    return sorter->runs.count > 0 ? &sorter->runs.items[0].group.key : NULL;
 }
 
 enum adamem_status adm_sorter_take(struct adm_sorter *sorter,
                                    struct adamem_instruction *instruction,
                                    struct adamem_error *error)
 {
-    struct run *run = &sorter->runs[0];
+    struct run *run = &sorter->runs.items[0];
     ADM_TRY(refill(sorter, run, error));
     run->at = (size_t)(decode(run->buffer + run->at, instruction, sorter->lanes) - run->buffer);
     sorter->taken++;
@@ -388,7 +342,7 @@ enum adamem_status adm_sorter_take(struct adm_sorter *sorter,
     ADM_TRY(next_group(sorter, run, error));
     if (run->group.count == 0) {
         free(run->buffer);
-        *run = sorter->runs[--sorter->run_count];
+        *run = sorter->runs.items[--sorter->runs.count];
     }
     sift_down(sorter, 0);
     return ADAMEM_OK;

@@ -63,7 +63,7 @@ static void words_of(struct adm_field field, char name[NAME_BYTES])
     name[length++] = ' ';
     for (size_t i = 0; i < field.length && length < NAME_BYTES - 2; i++) {
         char c = (char)(field.text[i] | 0x20);
-        if ((c >= 'a' && c <= 'z') || adm_is_decimal(field.text[i])) {
+        if ((c >= 'a' && c <= 'z') || adm_is_digit(field.text[i])) {
             name[length++] = c;
         } else if (name[length - 1] != ' ') {
             name[length++] = ' ';
@@ -248,8 +248,8 @@ static bool resembles_data(const struct adm_row *row)
     const struct adm_field *address = adm_address_field(&(struct adm_columns){0}, row);
     uint64_t value;
     bool found = address != NULL && address->length > 0 &&
-                 (adm_is_decimal(address->text[address->text[0] == '-']) ||
-                  adm_read_number(address->text, 16, &value) == address->text + address->length);
+                 (adm_is_digit(address->text[address->text[0] == '-']) ||
+                  adm_scan_radix(address->text, 16, &value) == address->text + address->length);
     for (uint32_t i = 0; i < row->count && row->count <= 3; i++) {
         found |= adm_has_0x(row->fields[i].text) || adm_read_op(row->fields[i], &record);
     }
@@ -335,7 +335,7 @@ static void weigh(struct evidence *seen, struct adm_field field)
     uint32_t letters = 0;
     size_t length = 0;
     for (; length < field.length && adm_hex_digit(field.text[length]) < 16; length++) {
-        letters += !adm_is_decimal(field.text[length]);
+        letters += !adm_is_digit(field.text[length]);
         decimal = decimal * 10 + adm_hex_digit(field.text[length]);
     }
     bool point = letters == 0 && length + 1 < field.length && field.text[length + 1] == '0' &&
@@ -407,7 +407,7 @@ void adm_survey_list(const struct adm_prefix *prefix, uint32_t radix,
     struct adm_row row;
     if (find_row(&cursor, layout->parser.columns.separator, &row)) {
         const struct adm_field *field = adm_address_field(&layout->parser.columns, &row);
-        layout->starts_with_number = field != NULL && adm_is_decimal(*field->text);
+        layout->starts_with_number = field != NULL && adm_is_digit(*field->text);
     }
     if (layout->parser.radix == 0) {
         find_radix(layout, cursor);

@@ -184,7 +184,7 @@ bool adm_read_op(struct adm_field field, struct adm_record *record)
         {"fetch", FETCH},
         {"ifetch", FETCH},
     };
-    if (field.length > sizeof(uint64_t) || adm_is_decimal(*field.text)) {
+    if (field.length > sizeof(uint64_t) || adm_is_digit(*field.text)) {
         return false;
     }
     uint64_t lower_case = (eight_characters(field.text) | UINT64_C(0x2020202020202020)) &
@@ -218,16 +218,16 @@ static bool read_scientific(struct adm_field field, uint64_t *digits, int64_t *p
 {
     const char *at = field.text;
     const char *point = NULL;
-    for (*digits = 0; adm_is_decimal(*at) || ((*at == '.' || *at == ',') && point == NULL); at++) {
-        point = adm_is_decimal(*at) ? point : at;
-        *digits = adm_is_decimal(*at) ? *digits * 10 + (uint64_t)(*at - '0') : *digits;
+    for (*digits = 0; adm_is_digit(*at) || ((*at == '.' || *at == ',') && point == NULL); at++) {
+        point = adm_is_digit(*at) ? point : at;
+        *digits = adm_is_digit(*at) ? *digits * 10 + (uint64_t)(*at - '0') : *digits;
     }
     if (at == field.text || at - field.text > 19 || (*at | 0x20) != 'e' ||
         (point == NULL && at[1] != '+')) {
         return false;
     }
     uint64_t exponent;
-    const char *end = adm_read_long_number(at + 1 + (at[1] == '+'), 10, &exponent);
+    const char *end = adm_scan_long(at + 1 + (at[1] == '+'), 10, &exponent);
     *power = (int64_t)adm_min(exponent, 99) - (point != NULL ? at - point - 1 : 0);
     return end == field.text + field.length;
 }
@@ -240,7 +240,7 @@ static const char *address_problem(const struct adm_record_parser *parser, struc
         return "is an address that a spreadsheet has put in scientific notation, which loses "
                "digits; export it again with the column formatted as text, or written as 0x...";
     }
-    if (adm_read_number(field.text, 16, &value) == field.text + field.length) {
+    if (adm_scan_radix(field.text, 16, &value) == field.text + field.length) {
         return parser->radix == 10 ? "is not decimal, as addresses without 0x are taken to be "
                                      "here; for hexadecimal, give --radix 16"
                                    : "could be hexadecimal or decimal; give --radix 16 or "
@@ -253,7 +253,7 @@ static inline bool read_address(struct adm_record_parser *parser, struct adm_fie
                                 struct adm_record *record)
 {
     uint32_t radix = parser->radix != 0 ? parser->radix : 10;
-    const char *end = adm_read_number(field.text, radix, &record->address);
+    const char *end = adm_scan_radix(field.text, radix, &record->address);
     /* While the radix is unknown, only what means the same in both can be read. */
     if (end != NULL && is_whole(end, field) &&
         (parser->radix != 0 || record->address < 10 || adm_has_0x(field.text))) {
@@ -268,7 +268,7 @@ static inline bool read_size(struct adm_record_parser *parser, struct adm_field 
 {
     uint64_t bytes;
     int64_t power = 0;
-    const char *end = adm_read_number(field.text, 10, &bytes);
+    const char *end = adm_scan_radix(field.text, 10, &bytes);
     bool read = (end != NULL && is_whole(end, field)) || read_scientific(field, &bytes, &power);
     for (; power < 0 && bytes % 10 == 0; power++) {
         bytes /= 10;
@@ -325,8 +325,8 @@ static bool are_thousands(const struct adm_field *high, const struct adm_field *
 {
     char between = high->text[high->length];
     return high->length <= 3 && low->length == 3 && low->text == high->text + high->length + 1 &&
-           (between == ',' || between == ' ') && adm_is_decimal(*high->text) &&
-           !adm_has_0x(high->text) && adm_is_decimal(*low->text) && !adm_has_0x(low->text) &&
+           (between == ',' || between == ' ') && adm_is_digit(*high->text) &&
+           !adm_has_0x(high->text) && adm_is_digit(*low->text) && !adm_has_0x(low->text) &&
            memcmp(low->text, "128", 3) != 0;
 }
 
@@ -408,7 +408,7 @@ static inline const char *quick_address(const struct adm_record_parser *parser, 
                                         struct adm_record *record)
 {
     bool known = parser->radix != 0 || adm_has_0x(at);
-    const char *end = known ? adm_read_number(at, parser->radix, &record->address) : NULL;
+    const char *end = known ? adm_scan_radix(at, parser->radix, &record->address) : NULL;
     return end != NULL && end - at > 3 ? end : NULL; /* a shorter one may be thousands */
 }
 
@@ -434,7 +434,7 @@ static const char *quick_named(const struct adm_record_parser *parser, const cha
             at = quick_size(at, record);
         } else {
             const char *start = at;
-            while (adm_is_decimal(*at) || *at == '.' || (*at >= 'A' && *at != '`')) {
+            while (adm_is_digit(*at) || *at == '.' || (*at >= 'A' && *at != '`')) {
                 at++;
             }
             at = at > start ? at : NULL;
@@ -454,7 +454,7 @@ static const char *quick_unnamed(const struct adm_record_parser *parser, const c
     bool has_op = false;
     bool has_address = false;
     for (;; at = past(at, BLANKS | BIT(',') | BIT(';'))) {
-        const char *end = has_op || adm_is_decimal(*at) ? NULL : quick_op(at, record);
+        const char *end = has_op || adm_is_digit(*at) ? NULL : quick_op(at, record);
         if (end != NULL) {
             has_op = true;
         } else if (!has_address) {

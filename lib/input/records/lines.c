@@ -10,19 +10,6 @@
 /* Later than this, a time in picoseconds could overflow. */
 #define MAX_CYCLE (UINT64_C(1) << 46)
 
-const char *adm_read_long_number(const char *at, uint32_t radix, uint64_t *value)
-{
-    const char *start = at;
-    *value = 0;
-    for (uint32_t digit; (digit = adm_hex_digit(*at)) < radix; at++) {
-        if (*value > (UINT64_MAX - digit) / radix) {
-            return NULL;
-        }
-        *value = *value * radix + digit;
-    }
-    return at > start ? at : NULL;
-}
-
 void adm_record_blame(struct adm_record_parser *parser, const char *word, const char *problem)
 {
     parser->problem = problem;
@@ -67,7 +54,7 @@ static inline const char *number(struct adm_record_parser *parser, const char *a
     if (at == NULL) {
         return NULL;
     }
-    const char *end = adm_read_number(at, radix, value);
+    const char *end = adm_scan_radix(at, radix, value);
     return end != NULL && adm_ends_word(*end) ? adm_skip_blanks(end) : fail(parser, at, problem);
 }
 
@@ -146,7 +133,7 @@ static const char *ramulator_cpu(struct adm_record_parser *parser, const char *a
     if (at == NULL || is_over(at)) {
         return at;
     }
-    if (!adm_is_decimal(*at)) {
+    if (!adm_is_digit(*at)) {
         return ramulator_letter(parser, at, record);
     }
     record->kind = ADM_RECORD_AND_STORE;
@@ -163,7 +150,7 @@ static bool starts_load_store(const char *at)
 static bool has_coordinates(const char *first, const char *second)
 {
     uint32_t commas = 0;
-    for (; adm_is_decimal(*second) || *second == ','; second++) {
+    for (; adm_is_digit(*second) || *second == ','; second++) {
         commas += *second == ',';
     }
     return (*first == 'R' || *first == 'W') && adm_is_blank(first[1]) && commas >= 3;
@@ -184,9 +171,9 @@ const char *adm_parse_ramulator(struct adm_record_parser *parser, const char *li
                         "is a list of DRAM coordinates (Ramulator 2's ReadWriteTrace), which "
                         "belong to another memory; give addresses, as in 'LD 0x1000'");
         }
-        parser->dialect = starts_load_store(at)     ? ADM_RAMULATOR_LOAD_STORE
-                          : adm_is_decimal(*second) ? ADM_RAMULATOR_CPU
-                                                    : ADM_RAMULATOR_DRAM;
+        parser->dialect = starts_load_store(at)   ? ADM_RAMULATOR_LOAD_STORE
+                          : adm_is_digit(*second) ? ADM_RAMULATOR_CPU
+                                                  : ADM_RAMULATOR_DRAM;
     }
     record->kind = ADM_RECORD_ACCESS;
     if (parser->dialect == ADM_RAMULATOR_CPU) {
@@ -215,7 +202,7 @@ const char *adm_parse_dramsim3(struct adm_record_parser *parser, const char *lin
     if (word == NULL) {
         return NULL;
     }
-    if (is_over(word) || adm_is_decimal(*word)) {
+    if (is_over(word) || adm_is_digit(*word)) {
         return fail(parser, word, "is not an operation such as READ or WRITE");
     }
     at = adm_skip_word(word);
@@ -251,7 +238,7 @@ const char *adm_parse_din(struct adm_record_parser *parser, const char *line,
         return at;
     }
     if (ADM_UNLIKELY(parser->dialect == 0)) {
-        parser->dialect = adm_is_decimal(*at) ? ADM_DIN_PLAIN : ADM_DIN_EXTENDED;
+        parser->dialect = adm_is_digit(*at) ? ADM_DIN_PLAIN : ADM_DIN_EXTENDED;
     }
     bool plain = parser->dialect == ADM_DIN_PLAIN;
     uint32_t label = plain ? (uint32_t)(*at - '0') : 0;
@@ -281,7 +268,7 @@ static bool is_valgrind_text(const char *at)
 {
     return (at[0] == 'S' && at[1] == 'B' && at[2] == ' ') ||
            ((at[0] == '=' || at[0] == '-' || at[0] == '*') && at[1] == at[0] &&
-            adm_is_decimal(at[2]));
+            adm_is_digit(at[2]));
 }
 
 const char *adm_parse_lackey(struct adm_record_parser *parser, const char *line,
@@ -301,7 +288,7 @@ const char *adm_parse_lackey(struct adm_record_parser *parser, const char *line,
         return at;
     }
     const char *word = adm_skip_blanks(at + 1);
-    at = adm_read_number(word, parser->radix != 0 ? parser->radix : 16, &record->address);
+    at = adm_scan_radix(word, parser->radix != 0 ? parser->radix : 16, &record->address);
     if (at == NULL || *at != ',') {
         bool in_place = letter == 'I' ? word == line + 3 : *line == ' ';
         if (parser->dialect == ADM_LACKEY_WITH_BANNER && !in_place) {

@@ -70,51 +70,6 @@ void adm_record_blame(struct adm_record_parser *parser, const char *word, const 
 void adm_record_set_error(const struct adm_record_parser *parser, const char *name, uint64_t line,
                           struct adamem_error *error);
 
-/* ---- Scanning ---- */
-
-static inline bool adm_is_decimal(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static inline const char *adm_skip_line(const char *at)
-{
-    while (*at != '\n') {
-        at++;
-    }
-    return at + 1;
-}
-
-static inline bool adm_has_0x(const char *at)
-{
-    return at[0] == '0' && (at[1] | 0x20) == 'x';
-}
-
-/* The slow end of adm_read_number(), for as many digits as might overflow. */
-const char *adm_read_long_number(const char *at, uint32_t radix, uint64_t *value);
-
-/* Reads hex after 0x, else in `radix`. Gives the end, or NULL for no digit or more than 64 bits. */
-static inline const char *adm_read_number(const char *at, uint32_t radix, uint64_t *value)
-{
-    if (adm_has_0x(at)) {
-        at += 2;
-        radix = 16;
-    }
-    const char *start = at;
-    uint64_t sum = 0;
-    if (radix == 16) {
-        for (uint32_t digit; (digit = adm_hex_digit(*at)) < 16; at++) {
-            sum = sum * 16 + digit;
-        }
-    } else if (radix == 10) {
-        for (uint32_t digit; (digit = (uint32_t)(*at - '0')) < 10; at++) {
-            sum = sum * 10 + digit;
-        }
-    }
-    *value = sum;
-    return at > start && at - start <= 16 ? at : adm_read_long_number(start, radix, value);
-}
-
 /* ---- Address lists ---- */
 
 struct adm_field {
