@@ -1,0 +1,64 @@
+/*
+ * The crossbar between the SMs and the L2 slices.
+ *
+ *   request:  input port (SM clock) -> the port of the SM's group -> the slice's queue, a fixed
+ *             latency long (L2 clock) -> slice
+ *   response: a fixed latency -> the port of the SM's group -> input port -> sender
+ *
+ * A request whose slice's queue is full holds up its input, and so in the end the SM. Only data
+ * is limited at a group's ports: a store or an atomic is a flit for each sector, and one more.
+ *
+ * Measured: the rates of an SM's port, and the round trip as a whole.
+ * Fitted: the rate of a group's (a GPC's) stores. Assumed: the queues, and its responses' rate.
+ * Left out: distance. On hardware the L2 latency differs from SM to SM by up to a quarter.
+ */
+#ifndef ADAMEM_CROSSBAR_H
+#define ADAMEM_CROSSBAR_H
+
+#include <adamem/clock.h>
+#include <adamem/map.h>
+#include <adamem/port.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct adamem_crossbar_desc {
+    uint32_t size;
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t groups; /* input i is in group i modulo this */
+    double input_clock_mhz;
+    double clock_mhz;
+    uint32_t sector_bytes;
+    uint32_t requests_per_cycle;    /* that an input takes, by its clock */
+    uint32_t bytes_per_cycle;       /* of an input, each way, by its clock */
+    uint32_t group_bytes_per_cycle; /* of responses, by the crossbar's clock */
+    uint32_t input_entries;
+    uint32_t output_entries; /* requests on their way to one slice, or waiting for it */
+    uint32_t request_cycles;
+    uint32_t response_cycles;
+    const struct adamem_map *map;           /* borrowed; its slice, modulo `outputs` */
+    const struct adamem_port *const *below; /* one for each output; the list is copied */
+    double store_flits_per_cycle; /* of a group, by the crossbar's clock; 0 for no limit */
+};
+
+struct adamem_crossbar;
+
+ADAMEM_API enum adamem_status adamem_crossbar_create(const struct adamem_crossbar_desc *desc,
+                                                     struct adamem_clock *clock,
+                                                     struct adamem_crossbar **crossbar,
+                                                     struct adamem_error *error);
+ADAMEM_API void adamem_crossbar_destroy(struct adamem_crossbar *crossbar);
+/* One of this part's counters, or ADAMEM_NO_COUNTER. */
+ADAMEM_API uint64_t adamem_crossbar_counter(const struct adamem_crossbar *crossbar,
+                                            const char *name);
+/* NULL past the last input. */
+ADAMEM_API const struct adamem_port *adamem_crossbar_port(const struct adamem_crossbar *crossbar,
+                                                          uint32_t input);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
