@@ -125,6 +125,8 @@ struct adamem_access {
     enum adamem_space space; /* global, or at an SM shared */
     enum adamem_scope scope; /* of a fence at an SM */
     uint64_t site;           /* the PC or source line, for policies and observers */
+    /* Bit i: byte i of the line. If not 0 it stands in for `bytes` and `sectors`, as they can. */
+    uint64_t byte_mask[2];
 };
 
 struct adamem_response {
@@ -207,10 +209,24 @@ ADAMEM_API enum adamem_status adamem_gpu_send(struct adamem_gpu *gpu,
 /* Whether the next adamem_gpu_send() of this access will be accepted. */
 ADAMEM_API bool adamem_gpu_can_send(const struct adamem_gpu *gpu,
                                     const struct adamem_access *access);
+/* What that send would return: ADAMEM_BUSY is "not now", and ADAMEM_INVALID "never", with why. */
+ADAMEM_API enum adamem_status adamem_gpu_check(const struct adamem_gpu *gpu,
+                                               const struct adamem_access *access,
+                                               struct adamem_error *error);
+/*
+ * The free places of one queue of an entry, and the accesses that were sent to it and are not yet
+ * popped. `queue` is an SM or, at the controllers, a channel, numbered by controller and then
+ * channel. ADAMEM_ANY_SM sums over the entry. Both are 0 for a queue that does not exist.
+ */
+ADAMEM_API uint64_t adamem_gpu_free_places(const struct adamem_gpu *gpu, enum adamem_entry entry,
+                                           uint32_t queue);
+ADAMEM_API uint64_t adamem_gpu_outstanding(const struct adamem_gpu *gpu, enum adamem_entry entry,
+                                           uint32_t queue);
 
 /*
- * Reads the oldest response that waits for one SM, or for ADAMEM_ANY_SM; false if none does.
- * A response holds its place in the entry's queue until it is popped.
+ * Reads the oldest response that waits for one SM, or for ADAMEM_ANY_SM; false if none does, or if
+ * the `size` of `response` is not set. It holds its place in the entry's queue until it is popped.
+ * One call with ADAMEM_ANY_SM saves polling each SM.
  */
 ADAMEM_API bool adamem_gpu_peek(const struct adamem_gpu *gpu, uint32_t sm,
                                 struct adamem_response *response);
@@ -248,6 +264,11 @@ ADAMEM_API enum adamem_status adamem_gpu_translate(struct adamem_gpu *gpu, uint6
  * flight is still answered.
  */
 ADAMEM_API void adamem_gpu_flush(struct adamem_gpu *gpu);
+/* Empties only the L1 caches, as the end of a kernel does. */
+ADAMEM_API void adamem_gpu_flush_l1(struct adamem_gpu *gpu);
+/* A copy from the host to a virtual range, in no time. It leaves its lines in L2, clean. */
+ADAMEM_API enum adamem_status adamem_gpu_copy(struct adamem_gpu *gpu, uint64_t address,
+                                              uint64_t bytes, struct adamem_error *error);
 /* Returns to the state after adamem_gpu_create(), dropping what is in flight. Observers stay. */
 ADAMEM_API enum adamem_status adamem_gpu_reset(struct adamem_gpu *gpu, struct adamem_error *error);
 /* Zeroes the counters and changes nothing else. */

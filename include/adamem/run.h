@@ -126,6 +126,16 @@ struct adamem_range {
 
 enum adamem_work_kind { ADAMEM_WORK_KERNEL, ADAMEM_WORK_COPY, ADAMEM_WORK_STREAM };
 
+enum adamem_work_flag {
+    /*
+     * `next_batch` may be called for different blocks on different threads at once, but not during
+     * the source's other calls. Every page that the kernel uses is in a range, or is announced.
+     */
+    ADAMEM_WORK_CONCURRENT = 1,
+    /* Later addresses depend on what its warps compute, so an estimate must pull all of them. */
+    ADAMEM_WORK_NEEDED_WHOLE = 2
+};
+
 /* One piece of work. What it points to stays valid until the next call of `next_work`. */
 struct adamem_work {
     uint32_t size;
@@ -153,6 +163,7 @@ struct adamem_work {
 
     /* If not 0, a stream is so many side by side, whose accesses `next_stream_access` gives. */
     uint32_t stream_count;
+    uint32_t flags; /* enum adamem_work_flag */
 };
 
 struct adamem_page_table;
@@ -251,10 +262,22 @@ struct adamem_result {
     size_t site_count;
     const struct adamem_resource *const *resources;
     size_t resource_count;
+    /*
+     * The share of its instructions, or a stream's accesses, that was timed: 1 in an exact run, and
+     * 0 in an untimed one, whose times are 0. An estimate scales every figure from its sample.
+     */
+    double timed_share;
+    double time_error; /* of an estimate, as a share of `time_ps` */
 };
 
 /* Bucket i of `latencies` starts here and ends where bucket i + 1 starts, about 3 % later. */
 ADAMEM_API uint64_t adamem_latency_bucket_ps(size_t bucket);
+
+enum adamem_run_mode {
+    ADAMEM_RUN_EXACT,
+    ADAMEM_RUN_ESTIMATE, /* times a sample of the work, and skips the rest or only warms with it */
+    ADAMEM_RUN_UNTIMED   /* runs the caches and TLBs alone, and counts */
+};
 
 /* Every field may be zero. Callbacks may read the GPU's time and counters, and nothing else. */
 struct adamem_run_options {
@@ -273,6 +296,12 @@ struct adamem_run_options {
     /* More arrays for the report, after each work's own. They map no pages. */
     const struct adamem_range *ranges;
     size_t range_count;
+    enum adamem_run_mode mode;
+    /*
+     * The most threads that may simulate a kernel, the caller's included; 0 starts none. The result
+     * does not depend on it. A GPU with an observer, or with a plugin, uses one.
+     */
+    uint32_t threads;
 };
 
 /*
