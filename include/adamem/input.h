@@ -37,6 +37,18 @@ struct adamem_input_options {
     /* Called during long reads; false cancels. */
     bool (*keep_going)(void *context);
     void *context;
+
+    /*
+     * For a description that launches from a .cu, .ptx or .cubin file: gives the text that nvdisasm
+     * prints for it, which must outlive the input. Without it only listings can be launched.
+     */
+    enum adamem_status (*get_listing)(void *context, const char *path, const char **listing,
+                                      size_t *bytes, struct adamem_error *error);
+    /*
+     * What each column of an address list holds, as "pc,op,address,-": address, op, size, sm,
+     * time_ns, cycle, pc, or - for one to skip. It implies that format, and overrides a header.
+     */
+    const char *columns;
 };
 
 struct adamem_input;
@@ -64,6 +76,15 @@ ADAMEM_API const char *adamem_input_assumptions(const struct adamem_input *input
 ADAMEM_API double adamem_input_progress(const struct adamem_input *input);
 /* Whether it declares a parameter of this name. Inputs ignore parameters that they lack. */
 ADAMEM_API bool adamem_input_has_parameter(const struct adamem_input *input, const char *name);
+/*
+ * What a column of an address list was taken for, in the words of `options.columns`. NULL past the
+ * last, and for a list whose rows are not in fixed columns. `heading`, which may be NULL, gets the
+ * column's name in the file's header, or "".
+ */
+ADAMEM_API const char *adamem_input_column_at(const struct adamem_input *input, size_t index,
+                                              const char **heading);
+/* The paths of the files that it reads or names, known once it is open; NULL past the last. */
+ADAMEM_API const char *adamem_input_file_at(const struct adamem_input *input, size_t index);
 
 #ifdef __cplusplus
 }

@@ -166,6 +166,7 @@ static enum adamem_status open_path(struct adamem_input *input, const char *path
     shared->path = strcmp(path, "-") == 0 ? NULL : input->name;
     struct stat about;
     if (!shared->path || stat(path, &about) != 0 || !S_ISDIR(about.st_mode)) {
+        ADM_TRY(shared->path ? adm_input_add_file(shared, path, error) : ADAMEM_OK);
         return adm_stream_open(path, &shared->options, &shared->stream, error);
     }
     if (input->format && strcmp(input->format->name, FOLDER_FORMAT) != 0) {
@@ -237,6 +238,10 @@ void adamem_input_close(struct adamem_input *input)
         input->format->close(input->source.context);
     }
     adm_stream_close(input->shared.stream);
+    for (size_t i = 0; i < input->shared.files.count; i++) {
+        free(input->shared.files.items[i]);
+    }
+    free(input->shared.files.items);
     free(input);
 }
 
@@ -267,4 +272,18 @@ bool adamem_input_has_parameter(const struct adamem_input *input, const char *na
 {
     return input->format->has_parameter &&
            input->format->has_parameter(input->source.context, name);
+}
+
+const char *adamem_input_column_at(const struct adamem_input *input, size_t index,
+                                   const char **heading)
+{
+    const char *unwanted;
+    return input->format->column_at ? input->format->column_at(input->source.context, index,
+                                                               heading ? heading : &unwanted)
+                                    : NULL;
+}
+
+const char *adamem_input_file_at(const struct adamem_input *input, size_t index)
+{
+    return index < input->shared.files.count ? input->shared.files.items[index] : NULL;
 }

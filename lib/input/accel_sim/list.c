@@ -99,7 +99,7 @@ static bool find_file(char path[PATH_BYTES], struct stat *about)
 }
 
 /* `folder` is empty or ends in a slash. */
-static enum adamem_status add_kernel(struct adm_list *list, const struct adm_input *input,
+static enum adamem_status add_kernel(struct adm_list *list, struct adm_input *input,
                                      const struct adm_stream *stream, const char *folder,
                                      const char *name, struct adamem_error *error)
 {
@@ -123,13 +123,14 @@ static enum adamem_status add_kernel(struct adm_list *list, const struct adm_inp
     if (S_ISREG(about.st_mode) && about.st_size == 0) {
         return adm_stream_fail(stream, error, "the kernel file %s is empty", path);
     }
+    ADM_TRY(adm_input_add_file(input, path, error));
     kernel.bytes = (uint64_t)about.st_size;
     list->file_bytes += kernel.bytes;
     return append(list, kernel, path, error);
 }
 
 /* `path` is NULL for a list whose files are in the working directory. */
-static enum adamem_status read_lines(struct adm_list *list, const struct adm_input *input,
+static enum adamem_status read_lines(struct adm_list *list, struct adm_input *input,
                                      struct adm_stream *stream, const char *path,
                                      struct adamem_error *error)
 {
@@ -194,7 +195,7 @@ static int in_order(const struct dirent **a, const struct dirent **b)
     return ours != theirs ? (ours > theirs) - (ours < theirs) : strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static enum adamem_status read_file(struct adm_list *list, const struct adm_input *input,
+static enum adamem_status read_file(struct adm_list *list, struct adm_input *input,
                                     const char *folder, const char *name,
                                     struct adamem_error *error)
 {
@@ -205,6 +206,7 @@ static enum adamem_status read_file(struct adm_list *list, const struct adm_inpu
     }
     (void)snprintf(path, sizeof path, "%s%s", folder, name);
     struct adm_stream *stream = NULL;
+    ADM_TRY(adm_input_add_file(input, path, error));
     ADM_TRY(adm_stream_open(path, &input->options, &stream, error));
     enum adamem_status status = read_lines(list, input, stream, path, error);
     adm_stream_close(stream);
@@ -212,7 +214,7 @@ static enum adamem_status read_file(struct adm_list *list, const struct adm_inpu
 }
 
 /* ADAMEM_END if the folder has no such file. */
-static enum adamem_status read_files(struct adm_list *list, const struct adm_input *input,
+static enum adamem_status read_files(struct adm_list *list, struct adm_input *input,
                                      const char *folder, int (*is_wanted)(const struct dirent *),
                                      struct adamem_error *error)
 {
@@ -234,7 +236,7 @@ static enum adamem_status read_files(struct adm_list *list, const struct adm_inp
     return status;
 }
 
-static enum adamem_status read_folder(struct adm_list *list, const struct adm_input *input,
+static enum adamem_status read_folder(struct adm_list *list, struct adm_input *input,
                                       struct adamem_error *error)
 {
     /* The tracer writes to "traces" in the folder where the program ran. */
@@ -258,7 +260,7 @@ static enum adamem_status read_folder(struct adm_list *list, const struct adm_in
     return status;
 }
 
-enum adamem_status adm_list_read(struct adm_list *list, const struct adm_input *input,
+enum adamem_status adm_list_read(struct adm_list *list, struct adm_input *input,
                                  struct adamem_error *error)
 {
     if (input->stream) {

@@ -22,7 +22,7 @@ struct adm_list {
 
 bool adm_list_recognise(const struct adm_prefix *prefix);
 /* Reads the input, which is a list or a folder. */
-enum adamem_status adm_list_read(struct adm_list *list, const struct adm_input *input,
+enum adamem_status adm_list_read(struct adm_list *list, struct adm_input *input,
                                  struct adamem_error *error);
 void adm_list_free(struct adm_list *list);
 

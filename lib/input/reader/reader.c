@@ -2,9 +2,9 @@
 #include "input/reader/reader.h"
 
 #include "input/reader/selection.h"
+#include "support/text.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 void adm_warn(const struct adm_input *input, const struct adm_stream *stream, const char *kind,
@@ -15,14 +15,22 @@ void adm_warn(const struct adm_input *input, const struct adm_stream *stream, co
     }
     struct adamem_error located;
     char text[sizeof located.message];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    ADM_WITH_ARGUMENTS(format, (void)vsnprintf(text, sizeof text, format, arguments));
     if (stream) {
         adm_stream_set_error(stream, &located, "%s", text);
     }
     input->options.on_warning(input->options.context, kind, stream ? located.message : text);
+}
+
+enum adamem_status adm_input_add_file(struct adm_input *input, const char *path,
+                                      struct adamem_error *error)
+{
+    char *copy = adm_text_copy(path);
+    if (!copy || !adm_array_add(&input->files, copy)) {
+        free(copy);
+        return adm_no_memory(error);
+    }
+    return ADAMEM_OK;
 }
 
 bool adm_input_selects(struct adm_input *input, uint64_t number, const char *name)

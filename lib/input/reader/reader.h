@@ -3,6 +3,7 @@
 #define ADM_READER_H
 
 #include "input/io/stream.h"
+#include "support/array.h"
 
 #include <adamem/input.h>
 
@@ -14,6 +15,7 @@ struct adm_input {
     struct adm_stream *stream;           /* at its first line; NULL only for a folder */
     uint64_t kernels_seen;
     uint64_t kernels_selected;
+    ADM_ARRAY(char *) files;
 };
 
 /* The highest answer wins. Where two formats share it, opening fails and names both. */
@@ -41,6 +43,7 @@ struct adm_format {
     const char *(*assumptions)(const void *reader);
     bool (*has_parameter)(const void *reader, const char *name);
     double (*progress)(const void *reader); /* otherwise the stream's */
+    const char *(*column_at)(const void *reader, size_t index, const char **heading);
 };
 
 /* NULL past the last. */
@@ -52,6 +55,10 @@ const struct adm_format *adm_format_at(size_t index);
  */
 void adm_warn(const struct adm_input *input, const struct adm_stream *stream, const char *kind,
               const char *format, ...) ADM_PRINTF(4, 5);
+
+/* Notes a further file that the input reads, for adamem_input_file_at(). Call it during `open`. */
+enum adamem_status adm_input_add_file(struct adm_input *input, const char *path,
+                                      struct adamem_error *error);
 
 /* Whether `options.kernels` picks this kernel. Numbers are the trace's own, or count from 1. */
 bool adm_input_selects(struct adm_input *input, uint64_t number, const char *name);
