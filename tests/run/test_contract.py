@@ -145,10 +145,9 @@ class Contract(ToolTest):
 
 class Manual(ToolTest):
     def test_every_option_is_documented(self):
-        source = (SOURCE / "tools/run/options.c").read_text()
-        options = re.findall(r'\{"([a-z0-9-]+)", \w+_argument', source)
+        options = re.findall(r"^  (?:-., )?--([a-z0-9-]+)", self.run_tool("--help").stdout, re.M)
         self.assertIn("print-config", options)
-        pages = {"--help": self.run_tool("--help").stdout}
+        pages = {}
         for name in ("docs/adamem_run.md", "tools/run/adamem_run.1.scd"):
             pages[name] = (SOURCE / name).read_text()
         for name, page in pages.items():

@@ -1,7 +1,16 @@
-/* adamem_run: runs traces and kernel descriptions through adamem_run() and reports on them. */
-#include "listings.h"
-#include "report.h"
-#include "sweep.h"
+/*
+ * adamem_run: runs traces and kernel descriptions through adamem_run() and reports on them. Each
+ * folder uses only those above it:
+ *
+ *   cli/         the options, the terminal, and the listings that run nothing
+ *   summary/     sums of results, and the figures that follow from them
+ *   simulation/  one GPU taken through the inputs, and what watches it on the way
+ *   report/      the text, the JSON and the HTML page
+ *   sweep/       many simulations, with a row for each
+ */
+#include "cli/listings.h"
+#include "report/report.h"
+#include "sweep/sweep.h"
 #include "tool_output.h"
 
 #include <adamem/config.h>
@@ -11,12 +20,11 @@
 
 static int print_config(const struct adamem_config *config, FILE *stream)
 {
-    struct warnings warnings;
     struct adamem_error error;
-    warnings_init(&warnings);
-    enum adamem_status status = adamem_config_validate(config, warnings_add, &warnings, &error);
-    warnings_print(&warnings);
-    warnings_free(&warnings);
+    json_t *warnings = tool_need(json_object());
+    enum adamem_status status = adamem_config_validate(config, warnings_add, warnings, &error);
+    warnings_print(warnings);
+    json_decref(warnings);
     if (status != ADAMEM_OK) {
         return tool_fail("%s", error.message);
     }
@@ -33,9 +41,9 @@ static int print_listing(const struct options *options, const struct adamem_conf
     if (status != TOOL_DONE) {
         return status;
     }
-    if (options->action == ACTION_PRINT_CONFIG) {
+    if (options->print_config) {
         status = print_config(config, output.stream);
-    } else if (options->action == ACTION_LIST_KEYS) {
+    } else if (options->list_keys) {
         list_keys(output.stream, config, options->json);
     } else {
         list_counters(output.stream, options->json);
@@ -80,10 +88,10 @@ static int simulate(struct simulation *simulation, struct tool_output *report,
     if (simulation->total.launches && write_reports(simulation, report, page) != TOOL_DONE) {
         status = TOOL_FAILED;
     }
-    warnings_print(&simulation->warnings);
+    warnings_print(simulation->warnings);
     if (!finished && !report_failed) {
         tool_fail("%s", simulation->error.message);
-    } else if (finished && options->follow.chosen && !simulation->journey.count) {
+    } else if (finished && options->follow.nth && !simulation->journey.count) {
         status = tool_fail("--follow: no instruction or access is the one asked for");
     }
     return finished ? status : interrupt_exit_status(status);
@@ -117,17 +125,17 @@ static int run_once(const struct options *options, const struct adamem_config *c
 
 static int act(const struct options *options)
 {
-    if (options->action == ACTION_HELP) {
+    if (options->help) {
         options_print_help();
         return TOOL_DONE;
     }
-    if (options->action == ACTION_VERSION) {
+    if (options->version) {
         return tool_version();
     }
     struct adamem_config *config = NULL;
     /* Not yet validated: a sweep has more to override. */
     int status = tool_config_read(&options->config, &config);
-    if (status == TOOL_DONE && options->action != ACTION_RUN) {
+    if (status == TOOL_DONE && options_list(options)) {
         status = print_listing(options, config);
     } else if (status == TOOL_DONE) {
         interrupt_catch();
