@@ -2,14 +2,13 @@
 import csv
 import json
 import os
-import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 PROBE = Path(os.environ["ADAMEM_BUILD"]) / "tools/probe/adamem_probe"
-SOURCE = Path(os.environ["ADAMEM_SOURCE"]) / "tools/probe"
+SOURCE = Path(os.environ["ADAMEM_SOURCE"]) / "tools/probe/data"
 MEASUREMENTS = Path(os.environ.get("ADAMEM_SHARED", "/nonexistent")) / "measurements"
 
 
@@ -35,10 +34,15 @@ class Usage(unittest.TestCase):
         self.assertEqual(probe("--list", "l?-set").stdout.split(), ["l1-set", "l2-set"])
         self.assertEqual(probe("--list", "slices/1*").stdout.split(), ["slices/1", "slices/18"])
 
+    def test_a_kind_chooses_its_rows_in_every_probe(self):
+        names = probe("--list", "transpose").stdout.split()
+        self.assertEqual({name.split("/")[0] for name in names}, {"kernel-times", "varied"})
+        self.assertTrue(all("/transpose-" in name for name in names))
+
     def test_a_configuration_chooses_its_cards_probes(self):
         for config, card in (("l40s", "l40"), ("rtx4090", "rtx4090")):
             lines = probe("--list", "--config", config).stdout.splitlines()
-            self.assertEqual({line.split()[2] for line in lines}, {card})
+            self.assertEqual({line.split()[2] for line in lines}, {card, "several"})
 
     def test_a_file_is_the_configuration_that_runs(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -77,6 +81,60 @@ class Usage(unittest.TestCase):
         self.assertEqual(passed, {"sectors": True, "tlb": False})
 
 
+class OwnRows(unittest.TestCase):
+    """--rows, on a description with a short launch and a long one."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.table = Path(folder.name) / "rows.csv"
+        (self.table.parent / "two.kernel").write_text(
+            "adamem-kernel 1\nparam n = 2000\n"
+            "launch brief grid(1) block(32) { use(cost(fma, 1000, threadIdx.x)) }\n"
+            "launch slow grid(1) block(32) { use(cost(fma, n, threadIdx.x)) }\n")
+
+    def write(self, *rows, encoding="utf-8"):
+        lines = ["name,kernel,set,params,less,launch,scale,formula,measured,tolerance", *rows]
+        self.table.write_text("\r\n".join(lines), encoding=encoding)
+
+    def test_each_column_acts(self):
+        clock = "two.kernel,sm.clock_mhz=1000 sm.fma_latency_cycles=4 gpu.launch_overhead_ns=500"
+        self.write(f'"a, ""b""",{clock},,,,,t,1', f"second,{clock},,,second,,t,1",
+                   f"diff,{clock},n=3000,,diff,,t,1", f"less,{clock},,n=1500,,2,t/10,1",
+                   f"rate,{clock},,,diff,,2 * 4e3/t,1", f"scaled,{clock},,,,3,t,1",
+                   f"both,{clock},,,last2,,t,1", encoding="utf-16")
+        found = {name: r["model"] for name, r in readings("--rows", self.table).items()}
+        last = found['a, "b"']
+        for name, value in {"second": last, "diff": 8000, "less": 400, "rate": 2,
+                            "scaled": 3 * last - 1000, "both": 2 * last - 4000}.items():
+            self.assertAlmostEqual(found[name] / value, 1, delta=0.005, msg=name)
+
+    def test_only_a_tolerance_can_fail_a_row(self):
+        for tolerance, status in ("", 0), ("20", 1):
+            self.write(f"a,two.kernel,,,,,,t,1,{tolerance}")
+            self.assertEqual(probe("--rows", self.table).returncode, status)
+
+    def test_mistakes_are_named(self):
+        for row, words in (
+            ("a,two.kernel,,,,,,t+1,1", "rows.csv:2: the column 'formula' has 't+1'"),
+            ("a,two.kernel,,,,,,5,1", "'formula'"),
+            ("a,two.kernel,,,,first,,t,1", "one of: last"),
+            ("a,two.kernel,,,,,,t", "'measured'"),
+            ("a,two.kernel,,,,,-1,t,1", "'scale'"),
+            ("a,,,,,,,t,1", "'kernel'"),
+            ('"a,two.kernel', "quote"),
+            ("a,absent.kernel,,,,,,t,1", "absent.kernel"),
+            ("a,two.kernel,,m=1,,,,t,1", "no parameter 'm'"),
+            ("a,two.kernel,l1.wys=1,,,,,t,1", "l1.wys"),
+            ("", "no rows"),
+        ):
+            with self.subTest(row):
+                self.write(row)
+                result = probe("--rows", self.table)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(words, result.stderr)
+
+
 class Sensitivity(unittest.TestCase):
     """A probe is worth something only if a wrong model fails it."""
 
@@ -99,32 +157,40 @@ class Sensitivity(unittest.TestCase):
 
 @unittest.skipUnless(MEASUREMENTS.is_dir(), "ADAMEM_SHARED is not set")
 class Figures(unittest.TestCase):
-    """The figures in the source are the published ones."""
+    """The figures in tools/probe/data are the published ones."""
 
     def published(self, name):
         with open(MEASUREMENTS / f"{name}.csv", newline="") as file:
             return list(csv.reader(file))[1:]
 
-    def check_curve(self, array, published):
-        text = re.search(array + r"_points\[\] = (.*?);", (SOURCE / "curves.c").read_text(), re.S)
-        carried = re.findall(r"\{([\d.]+), ([\d.]+), (\d+)\}", text[1])
-        self.assertEqual(sum(int(weight) for _, _, weight in carried), len(published))
-        for x, value, _ in carried:
-            self.assertEqual(float(value), published[float(x)], f"{array} at {x}")
+    def carried(self, table, name):
+        with open(SOURCE / f"{table}.csv", newline="") as file:
+            return {row["name"].removeprefix(f"{name}/"): row for row in csv.DictReader(file)
+                    if row["name"].startswith(f"{name}/")}
+
+    def check_curve(self, name, published):
+        carried = self.carried("curves", name)
+        self.assertEqual(sum(int(row["weight"]) for row in carried.values()), len(published))
+        for x, row in carried.items():
+            self.assertEqual(float(row["measured"]), published[float(x)], row["name"])
 
     def test_curves(self):
-        for array, name in (("rtx4090_latency", "rtx4090_latency"), ("l40_latency", "l40_latency"),
-                            ("cache_bw", "l40_cache_bw"), ("l2_bw", "l40_l2_bw")):
-            self.check_curve(array, {float(x): float(y) for x, y in self.published(name)})
-        for column, array in enumerate(("init", "read", "scale"), 2):
-            self.check_curve(array, {int(row[0]) * int(row[1]): float(row[column])
-                                     for row in self.published("l40_stream")})
+        for name in "rtx4090_latency", "l40_latency", "l40_cache_bw", "l40_l2_bw":
+            self.check_curve(name.replace("_", "-"),
+                             {float(x): float(y) for x, y in self.published(name)})
+        for column, name in enumerate(("init", "read", "scale"), 2):
+            self.check_curve(f"l40-stream-{name}", {int(row[0]) * int(row[1]): float(row[column])
+                                                    for row in self.published("l40_stream")})
 
     def test_kernels(self):
-        carried = re.findall(r'"(\w+)",[^"]*START_\w+,\s+(\d+),\s+([\d.]+),\s+"(\w+)"',
-                             (SOURCE / "kernels.c").read_text())
-        published = [(r[0], r[4] or "0", r[5], r[6]) for r in self.published("rtx4090_kernels")]
-        self.assertEqual(carried, published)
+        self.assertEqual(
+            [(row["kernel"], row["set"].removeprefix("sm.clock_mhz="), row["measured"],
+              row["source"]) for row in self.carried("kernels", "kernel-times").values()],
+            [(f"{row[0]}.kernel", *row[4:]) for row in self.published("rtx4090_kernels")])
+        self.assertEqual(
+            [(name, *(row[column] for column in ("config", "set", "formula", "measured", "unit")))
+             for name, row in self.carried("kernels", "varied").items()],
+            [(row[0], *row[2:4], *row[8:11]) for row in self.published("varied/cases")])
 
 
 if __name__ == "__main__":

@@ -17,10 +17,10 @@ one, the error, the tolerance and the source. It needs no GPU and no data files.
 Each probe runs on the preset of the card that was measured, at the SM clock
 that the source recorded. Results do not depend on the number of threads.
 
-A _NAME_ is a group, a probe, or one point of a probe as _PROBE_/_POINT_. Probes
-and points may hold the shell's wildcards. Without a _NAME_ every probe runs,
-which takes a minute or two of processor time. Means and knees are given only
-where all points of a probe ran.
+A _NAME_ is a group, a probe, a kind of kernel such as *sgemm*, or one point of
+a probe as _PROBE_/_POINT_. Probes and points may hold the shell's wildcards.
+Without a _NAME_ every probe runs, in a few minutes of processor time.
+Means and knees are given only where all points of a probe ran.
 
 The groups are:
 
@@ -31,7 +31,10 @@ The groups are:
 	Sectors, L1 and L2 sets, aliases, the TLB, and the cleaning of L2.
 
 *kernels*
-	Whole kernels on the RTX 4090, and their published counters.
+	Streams, copies and transposes on the RTX 4090, and their counters.
+
+*varied*
+	Kernels of many kinds, on several cards.
 
 *curves*
 	Latency and bandwidth against size or occupancy, on the RTX 4090 and L40.
@@ -44,6 +47,10 @@ The groups are:
 
 *--set* _KEY_=_VALUE_
 	Override a key, also where a probe sets it. May be repeated.
+
+*--rows* _FILE_
+	Run the rows of this file, as the probe *own*, and not the built-in ones.
+	May be repeated. See *ROWS*.
 
 *--full*
 	Run the large kernels to their end. Otherwise their time is extrapolated
@@ -64,15 +71,56 @@ The groups are:
 *--version*
 	Print the version.
 
+# ROWS
+
+A measured kernel is one line of a CSV file. The header names the columns, in any
+order. Unknown columns and lines that start with # are skipped. The built-in rows
+are _tools/probe/data/kernels.csv_, where a name is _PROBE_/_POINT_.
+
+	name,kernel,params,before,formula,measured,unit,tolerance++
+copy-1m,copy.kernel,n=1<<20,repeat,t/1000,5.1,us,20
+
+*name*, *kernel*, *formula*, *measured*
+	Required. The kernel description's path is relative to the file. The
+	formula turns the time _t_ in ns into the published figure: it is _t_ and
+	numbers, joined by \* and /.
+
+*config*, *set*, *params*
+	The preset (*rtx4090* if empty), and words for *--set* and for
+	*adamem_run -D*.
+
+*before*
+	What L2 holds at the start: nothing (*cold*, the default), what the same
+	run left (*repeat*), the description's *arrays*, or other memory after a
+	*read*, a *write*, a *copy* or a *triad* (three reads to a write) of it.
+
+*launch*, *scale*
+	Which launch gives _t_: the *last* (the default), the *second*, the sum of
+	the last two (*last2*) or their difference (*diff*). For a kernel that was
+	cut down, all but the launch overhead is multiplied by *scale*.
+
+*less*
+	Parameters of a shorter run, which goes first and whose time is taken off.
+	What is left is the steady rate, without start-up and tail.
+
+*tolerance*
+	In percent. A row without one is only reported.
+
+*kind*, *unit*, *source*
+	Text for the report. A _NAME_ can choose rows by *kind*.
+
 # JSON
 
 The object has *schema* (1), *version*, *overrides*, *full*, *pass*, *sources*
 (the credit for each key) and *probes*. A probe has *name*, *meaning*, *card*,
-*config*, *x_meaning* and *readings*. A reading has these, each null where it
-does not apply:
+*config* (both null if each row has its own), *x_meaning* and *readings*. A
+reading has these, each null where it does not apply:
 
 *name*, *unit*, *source*
 	What was read, and the key of who measured it.
+
+*card*, *kind*
+	The preset of the card that was measured, and the kind of kernel.
 
 *model*, *measured*, *error_percent*
 	The two figures, and the first's error relative to the second.

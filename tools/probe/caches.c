@@ -22,7 +22,7 @@ static void load_once(struct lab *lab, int32_t stride)
                         .count = 1,
                         .lanes = WALK_DENSE,
                         .stride = stride};
-    lab_start(lab, 0);
+    lab_start(lab);
     walk_run(lab, &walk, NULL);
 }
 
@@ -32,7 +32,7 @@ static void run_sectors(struct trial *trial)
         int32_t stride;
         double sectors;
     } measured[] = {{4, 4}, {8, 8}, {16, 16}, {32, 32}, {64, 32}, {128, 32}};
-    for (size_t i = 0; i < TOOL_COUNT(measured); i++) {
+    for (size_t i = 0; i < ADM_COUNT(measured); i++) {
         char label[LABEL_BYTES];
         snprintf(label, sizeof label, "lanes %" PRId32 " B apart", measured[i].stride);
         load_once(&trial->lab, measured[i].stride);
@@ -88,7 +88,7 @@ static double set_hit_percent(struct lab *lab, const struct set_experiment *expe
                         .addresses = lines,
                         .count = count,
                         .steps = (SET_LAPS + 1) * count - 1};
-    lab_start(lab, 0);
+    lab_start(lab);
     walk_run(lab, &walk, NULL);
     return 100 * lab_counter(lab, experiment->hits) / (double)(SET_LAPS * count);
 }
@@ -97,7 +97,7 @@ static void run_set(struct trial *trial)
 {
     const struct set_experiment *experiment = trial->probe->data;
     struct lab *lab = &trial->lab;
-    lab_start(lab, 0);
+    lab_start(lab);
     uint64_t *lines = lab_find_lines(lab, MAX_SET_LINES, experiment->same_set, NULL);
     size_t most = 0;
     while (most < MAX_SET_LINES && set_hit_percent(lab, experiment, lines, most + 1) == 100) {
@@ -133,10 +133,10 @@ static void run_alias(struct trial *trial)
 {
     struct lab *lab = &trial->lab;
     char pairs[LABEL_BYTES];
-    snprintf(pairs, sizeof pairs, "[%#" PRIx64 ", 0, %#" PRIx64 ", 0]", BUFFER_ADDRESS,
+    snprintf(pairs, sizeof pairs, "pages.map=[%#" PRIx64 ",0,%#" PRIx64 ",0]", BUFFER_ADDRESS,
              BUFFER_ADDRESS + PAGE_BYTES);
-    lab_set(lab, "pages.map", pairs);
-    lab_start(lab, 0);
+    lab_set(lab, pairs);
+    lab_start(lab);
     for (uint64_t page = 0; page < 2; page++) {
         struct adamem_access load = {.address = BUFFER_ADDRESS + page * PAGE_BYTES, .bytes = 4};
         lab_send(lab, &load, 1, NULL);
@@ -156,7 +156,7 @@ static double page_hop_ns(struct lab *lab, size_t pages, bool split)
                         .stay = split,
                         .warm = 2 * pages,
                         .steps = TLB_HOPS};
-    lab_start(lab, 0);
+    lab_start(lab);
     for (size_t i = 0; i < pages; i++) {
         lab_touch(lab, ADAMEM_OP_LOAD, lines[i], LINE_BYTES);
     }
@@ -182,7 +182,7 @@ static void run_tlb(struct trial *trial)
 /* The share of a buffer that reaches DRAM each time that it is written again. */
 static double rewritten_share(struct lab *lab, double share_of_l2)
 {
-    lab_start(lab, 0);
+    lab_start(lab);
     uint64_t lines = (uint64_t)(share_of_l2 * (double)lab_l2_bytes(lab)) / LINE_BYTES;
     for (int lap = 0; lap < REWRITE_WARM_LAPS; lap++) {
         lab_touch(lab, ADAMEM_OP_STORE, BUFFER_ADDRESS, lines * LINE_BYTES);
@@ -215,7 +215,7 @@ static const struct set_experiment l1_set = {same_l1_set, 0, "l1.load_sector_hit
 static const struct set_experiment l2_set = {same_l2_set, ADAMEM_CACHE_SKIP_L1,
                                              "l2.read_sector_hits", 16};
 
-static const struct probe probes[] = {
+const struct probe cache_probes[] = {
     {"sectors", "rtx4090", "READ", "what a warp's load of 32 floats asks for", .run = run_sectors},
     {"cold-load", "rtx4090", "READ", "one cold load of 32 consecutive floats",
      .run = run_cold_load},
@@ -227,6 +227,5 @@ static const struct probe probes[] = {
     {"tlb", "rtx4090", "READ", "a chase past L1 over 16 and 17 pages", .run = run_tlb},
     {"cleaning", "rtx4090", "DIRTY", "what reaches DRAM of a buffer rewritten (on an AD103)",
      .run = run_cleaning},
+    {0},
 };
-
-const struct probe_group cache_probes = {"caches", probes, TOOL_COUNT(probes)};

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Far from every experiment's own buffers, in virtual and in physical memory. */
 #define OTHER_ADDRESS UINT64_C(0x400000000)
@@ -21,23 +22,23 @@ static bool own_config(struct lab *lab)
     if (lab->failed || lab->config) {
         return !lab->failed;
     }
-    return lab_check(lab, adamem_config_copy(lab->card, &lab->config, &lab->error));
+    return lab_check(lab, lab->base ? adamem_config_copy(lab->base, &lab->config, &lab->error)
+                                    : adamem_config_load(lab->card, &lab->config, &lab->error));
 }
 
-void lab_set(struct lab *lab, const char *key, const char *value)
+void lab_set(struct lab *lab, const char *assignments)
 {
-    if (own_config(lab)) {
-        lab_check(lab, adamem_config_set(lab->config, key, value, &lab->error));
+    char *words = tool_format("%s", assignments);
+    char *rest = NULL;
+    for (char *word = strtok_r(words, " ", &rest); word && own_config(lab);
+         word = strtok_r(NULL, " ", &rest)) {
+        lab_check(lab, tool_config_assign(lab->config, word, &lab->error));
     }
+    free(words);
 }
 
-void lab_start(struct lab *lab, double sm_mhz)
+void lab_start(struct lab *lab)
 {
-    if (sm_mhz > 0) {
-        char text[32];
-        snprintf(text, sizeof text, "%g", sm_mhz);
-        lab_set(lab, "sm.clock_mhz", text);
-    }
     for (size_t i = 0; i < lab->overrides->set_count && own_config(lab); i++) {
         lab_check(lab, tool_config_assign(lab->config, lab->overrides->sets[i], &lab->error));
     }
@@ -60,7 +61,7 @@ double lab_number(struct lab *lab, const char *key)
 {
     double value = 0;
     if (!lab->failed && adamem_config_number(lab->config, key, &value) != ADAMEM_OK) {
-        lab_check(lab, tool_error(&lab->error, ADAMEM_INVALID, "no numeric key %s", key));
+        lab_fail(lab, "no numeric key %s", key);
     }
     return value;
 }
@@ -74,7 +75,7 @@ double lab_counter(struct lab *lab, const char *name)
 {
     uint64_t value = lab->failed ? 0 : adamem_gpu_counter(lab->gpu, name);
     if (value == ADAMEM_NO_COUNTER) {
-        lab_check(lab, tool_error(&lab->error, ADAMEM_INVALID, "no counter %s", name));
+        lab_fail(lab, "no counter %s", name);
         return 0;
     }
     return (double)value;
@@ -120,9 +121,8 @@ uint64_t *lab_find_lines(struct lab *lab, size_t count, lab_match *match, const 
         if (match(&first, &other, context)) {
             lines[found++] = BUFFER_ADDRESS + offset;
         } else if (offset >= SEARCH_BYTES) {
-            lab_check(lab, tool_error(&lab->error, ADAMEM_INVALID,
-                                      "this address map gives %zu of the %zu lines that it needs",
-                                      found, count));
+            lab_fail(lab, "this address map gives %zu of the %zu lines that it needs", found,
+                     count);
         }
     }
     return lines;
@@ -155,18 +155,14 @@ void lab_touch(struct lab *lab, enum adamem_op op, uint64_t address, uint64_t by
     }
 }
 
-void lab_pollute(struct lab *lab, bool read, bool write)
+void lab_pollute(struct lab *lab, unsigned reads, unsigned writes)
 {
     /* Every set has turned over by then, so more would leave the same state. */
-    uint64_t bytes = lab_l2_bytes(lab) / 4 * 5;
-    uint64_t each = read && write ? bytes / 2 : bytes;
-    uint64_t target = OTHER_ADDRESS + (read ? each : 0);
+    uint64_t each = lab_l2_bytes(lab) / 4 * 5 / (reads + writes) / LINE_BYTES * LINE_BYTES;
     for (uint64_t offset = 0; offset < each; offset += LINE_BYTES) {
-        if (read) {
-            lab_touch(lab, ADAMEM_OP_LOAD, OTHER_ADDRESS + offset, LINE_BYTES);
-        }
-        if (write) {
-            lab_touch(lab, ADAMEM_OP_STORE, target + offset, LINE_BYTES);
+        for (unsigned array = 0; array < reads + writes; array++) {
+            lab_touch(lab, array < reads ? ADAMEM_OP_LOAD : ADAMEM_OP_STORE,
+                      OTHER_ADDRESS + array * each + offset, LINE_BYTES);
         }
     }
 }
@@ -174,7 +170,7 @@ void lab_pollute(struct lab *lab, bool read, bool write)
 static void advance(struct lab *lab, uint64_t time_ps)
 {
     if (!lab->failed && adamem_gpu_advance(lab->gpu, time_ps) != ADAMEM_OK) {
-        lab_check(lab, tool_error(&lab->error, ADAMEM_STUCK, "an access was never answered"));
+        lab_fail(lab, "an access was never answered");
     }
 }
 

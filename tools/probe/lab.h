@@ -19,11 +19,12 @@
 #define SECTOR_BYTES UINT64_C(32)
 #define PAGE_BYTES (2 * MIB)
 
-/* Where the primary reference's allocation lay. */
+/* Where the primary reference's allocation lay, and where a description's first array lies. */
 #define BUFFER_ADDRESS UINT64_C(0x200000000)
 
 struct lab {
-    const struct adamem_config *card;
+    const char *card;                    /* the preset to run on, unless there is a `base` */
+    const struct adamem_config *base;    /* the user's --config, or NULL */
     const struct tool_config *overrides; /* the user's, which have the last word */
     bool full;                           /* run the large experiments at their whole size */
     bool failed;
@@ -34,13 +35,15 @@ struct lab {
 
 /* ---- The GPU ---- */
 
-/* Changes a key for the GPUs that lab_start() makes from here on. */
-void lab_set(struct lab *lab, const char *key, const char *value);
-/* Makes a cold GPU in place of any other. `sm_mhz` 0 keeps the card's clock. */
-void lab_start(struct lab *lab, double sm_mhz);
+/* Applies "KEY=VALUE KEY=VALUE" to the GPUs that lab_start() makes from here on. */
+void lab_set(struct lab *lab, const char *assignments);
+/* Makes a cold GPU in place of any other. */
+void lab_start(struct lab *lab);
 void lab_close(struct lab *lab);
 /* Records a failure unless `status` is ADAMEM_OK, and returns whether all is still well. */
 bool lab_check(struct lab *lab, enum adamem_status status);
+#define lab_fail(lab, ...)                                                                         \
+    (void)((lab)->failed || lab_check(lab, adm_fail(&(lab)->error, ADAMEM_INVALID, __VA_ARGS__)))
 
 double lab_number(struct lab *lab, const char *key);
 double lab_cycles(struct lab *lab, double time_ns);
@@ -63,8 +66,8 @@ uint64_t *lab_spaced(size_t count, uint64_t stride, bool shuffled);
 
 /* Loads or stores a range in L2, line by line and without timing. */
 void lab_touch(struct lab *lab, enum adamem_op op, uint64_t address, uint64_t bytes);
-/* Fills L2 with other memory, as after reading it, writing it, or both in turn. */
-void lab_pollute(struct lab *lab, bool read, bool write);
+/* Fills L2 with other memory, as a stream would that reads and writes so many arrays. */
+void lab_pollute(struct lab *lab, unsigned reads, unsigned writes);
 /* Sends accesses together and waits. Returns the longest time, and each in `times_ns` if given. */
 double lab_send(struct lab *lab, const struct adamem_access *accesses, size_t count,
                 double *times_ns);
@@ -81,17 +84,24 @@ struct window {
     double per_ns; /* result: the counter's rate in the window */
 };
 
-/* Runs a source and returns its kernels' time in ns. With a `window` it stops at the end of it. */
-double lab_run(struct lab *lab, const struct adamem_source *source, struct window *window);
-
-/* One of the descriptions in kernels/, with its parameters as "n=1024 block=256". */
-struct launch {
-    const char *kernel;
-    char parameters[96];
+/* How long a source's kernels took. */
+struct times {
+    size_t count;
+    double second_ns, previous_ns, last_ns;
 };
 
-double lab_launch(struct lab *lab, const struct launch *launch, struct window *window);
-/* The address of a description's first array. */
-uint64_t lab_first_array(struct lab *lab, const struct launch *launch);
+/* With a `window`, the run stops at the end of it. */
+struct times lab_run(struct lab *lab, const struct adamem_source *source, struct window *window);
+
+/* A kernel description, with its parameters as "n=1024 block=256". */
+struct launch {
+    const char *kernel;
+    const char *parameters;
+    const char *folder; /* NULL for a file of data/ */
+};
+
+struct times lab_launch(struct lab *lab, const struct launch *launch, struct window *window);
+/* Loads a description's global arrays into L2, without timing. */
+void lab_touch_arrays(struct lab *lab, const struct launch *launch);
 
 #endif

@@ -1,7 +1,6 @@
-/* Running sources and the compiled-in kernel descriptions, whole or through a window. */
+/* Running sources and kernel descriptions, whole or through a window. */
 #include "lab.h"
-
-#include "descriptions.h"
+#include "row.h"
 
 #include <adamem/input.h>
 
@@ -9,7 +8,6 @@
 
 /* Between two readings of a window's counter. Crossings are interpolated. */
 #define SAMPLE_PS 50000
-#define MAX_PARAMETERS 8
 
 struct stopwatch {
     struct lab *lab;
@@ -20,7 +18,7 @@ struct stopwatch {
     double last_ns; /* when that was */
     double from_ns;
     bool finished;
-    double total_ns;
+    struct times times;
 };
 
 static void sample(void *context, uint64_t time_ps)
@@ -52,15 +50,17 @@ static bool keep_going(void *context)
 
 static enum adamem_status add_time(void *context, const struct adamem_result *result)
 {
-    struct stopwatch *watch = context;
-    watch->total_ns += (double)result->time_ps / 1000;
+    struct times *times = &((struct stopwatch *)context)->times;
+    times->previous_ns = times->last_ns;
+    times->last_ns = (double)result->time_ps / 1000;
+    times->second_ns = ++times->count == 2 ? times->last_ns : times->second_ns;
     return ADAMEM_OK;
 }
 
-double lab_run(struct lab *lab, const struct adamem_source *source, struct window *window)
+struct times lab_run(struct lab *lab, const struct adamem_source *source, struct window *window)
 {
     if (lab->failed) {
-        return 0;
+        return (struct times){0};
     }
     struct stopwatch watch = {
         .lab = lab, .window = window, .start_ps = adamem_gpu_now_ps(lab->gpu)};
@@ -73,69 +73,80 @@ double lab_run(struct lab *lab, const struct adamem_source *source, struct windo
         options.keep_going = keep_going;
     }
     enum adamem_status status = adamem_run(lab->gpu, source, &options, &lab->error);
-    if (window && watch.finished) {
-        return window->to_ns;
+    if (!watch.finished && lab_check(lab, status) && window) {
+        lab_fail(lab, "the kernel ended before %s was %.0f", window->counter, window->to);
     }
-    if (lab_check(lab, status) && window) {
-        lab_check(lab,
-                  tool_error(&lab->error, ADAMEM_INVALID, "the kernel ended before %s was %.0f",
-                             window->counter, window->to));
-    }
-    return watch.total_ns;
+    return watch.times;
 }
 
 /* An open description, with the parameters that must outlive it. */
 struct opened {
-    struct launch launch;
-    const char *parameters[MAX_PARAMETERS];
-    struct adamem_input_options options;
+    char *words;
+    ADM_ARRAY(const char *) parameters;
     struct adamem_input *input;
 };
 
-static bool open_description(struct lab *lab, const struct launch *launch, struct opened *opened)
+/* NULL after a failure. Close it either way. */
+static const struct adamem_source *open_description(struct lab *lab, const struct launch *launch,
+                                                    struct opened *opened)
 {
-    *opened = (struct opened){.launch = *launch};
-    opened->options = (struct adamem_input_options){
-        .size = sizeof opened->options, .format = "kernel", .parameters = opened->parameters};
+    *opened = (struct opened){.words = tool_format("%s", launch->parameters)};
     char *rest = NULL;
-    for (char *word = strtok_r(opened->launch.parameters, " ", &rest);
-         word && opened->options.parameter_count < MAX_PARAMETERS;
+    for (char *word = strtok_r(opened->words, " ", &rest); word;
          word = strtok_r(NULL, " ", &rest)) {
-        opened->parameters[opened->options.parameter_count++] = word;
+        tool_need(adm_array_add(&opened->parameters, word) ? word : NULL);
     }
-    for (size_t i = 0; i < TOOL_COUNT(descriptions) && !lab->failed; i++) {
-        const struct description *found = &descriptions[i];
-        if (strcmp(found->name, launch->kernel) == 0) {
-            return lab_check(lab, adamem_input_open_memory(found->name, found->text,
-                                                           strlen(found->text), &opened->options,
-                                                           &opened->input, &lab->error));
+    const struct adamem_input_options options = {.size = sizeof options,
+                                                 .parameters = opened->parameters.items,
+                                                 .parameter_count = opened->parameters.count};
+    const char *text = data_file_text(launch->kernel);
+    if (!lab->failed && (launch->folder || !text)) {
+        bool is_relative = launch->folder && *launch->kernel != '/';
+        char *path = tool_format("%s%s", is_relative ? launch->folder : "", launch->kernel);
+        lab_check(lab, adamem_input_open(path, &options, &opened->input, &lab->error));
+        free(path);
+    } else if (!lab->failed) {
+        lab_check(lab, adamem_input_open_memory(launch->kernel, text, strlen(text), &options,
+                                                &opened->input, &lab->error));
+    }
+    for (size_t i = 0; i < options.parameter_count && !lab->failed; i++) {
+        const char *setting = options.parameters[i];
+        char *name = tool_format("%.*s", (int)strcspn(setting, "="), setting);
+        if (!adamem_input_has_parameter(opened->input, name)) {
+            lab_fail(lab, "%s has no parameter '%s'", launch->kernel, name);
+        }
+        free(name);
+    }
+    return lab->failed ? NULL : adamem_input_source(opened->input);
+}
+
+static void close_description(struct opened *opened)
+{
+    adamem_input_close(opened->input);
+    free((void *)opened->parameters.items);
+    free(opened->words);
+}
+
+struct times lab_launch(struct lab *lab, const struct launch *launch, struct window *window)
+{
+    struct opened opened;
+    struct times times = lab_run(lab, open_description(lab, launch, &opened), window);
+    close_description(&opened);
+    return times;
+}
+
+void lab_touch_arrays(struct lab *lab, const struct launch *launch)
+{
+    struct opened opened;
+    const struct adamem_source *source = open_description(lab, launch, &opened);
+    struct adamem_work work = {.size = sizeof work};
+    if (source) {
+        lab_check(lab, source->next_work(source->context, &work, &lab->error));
+    }
+    for (size_t i = 0; i < work.range_count; i++) {
+        if (work.ranges[i].space == ADAMEM_SPACE_GLOBAL) {
+            lab_touch(lab, ADAMEM_OP_LOAD, work.ranges[i].address, work.ranges[i].bytes);
         }
     }
-    return !lab->failed &&
-           lab_check(lab, tool_error(&lab->error, ADAMEM_INVALID, "no kernel %s", launch->kernel));
-}
-
-double lab_launch(struct lab *lab, const struct launch *launch, struct window *window)
-{
-    struct opened opened;
-    if (!open_description(lab, launch, &opened)) {
-        return 0;
-    }
-    double time_ns = lab_run(lab, adamem_input_source(opened.input), window);
-    adamem_input_close(opened.input);
-    return time_ns;
-}
-
-uint64_t lab_first_array(struct lab *lab, const struct launch *launch)
-{
-    struct opened opened;
-    if (!open_description(lab, launch, &opened)) {
-        return 0;
-    }
-    const struct adamem_source *source = adamem_input_source(opened.input);
-    struct adamem_work work = {.size = sizeof work};
-    bool found = lab_check(lab, source->next_work(source->context, &work, &lab->error));
-    uint64_t address = found && work.range_count > 0 ? work.ranges[0].address : 0;
-    adamem_input_close(opened.input);
-    return address;
+    close_description(&opened);
 }

@@ -14,20 +14,26 @@
 #define MAX_JOBS 256
 /* Each thread holds a whole GPU, so the default stops short of a large machine's processors. */
 #define MAX_DEFAULT_JOBS 16
+#define DEFAULT_CARD "rtx4090"
 
-static const struct probe_group *const groups[] = {&timing_probes, &cache_probes, &kernel_probes,
-                                                   &curve_probes};
-/* The cards that were measured. */
-static const char *const cards[] = {"rtx4090", "l40"};
+static const struct group {
+    const char *name;
+    const struct probe *probes;
+} built_in_groups[] = {{"timing", timing_probes},  {"caches", cache_probes},
+                       {"kernels", kernel_probes}, {"varied", varied_probes},
+                       {"curves", curve_probes},   {0}},
+  own_groups[] = {{"own", own_probes}, {0}};
 
 static const char usage[] =
     "Usage: adamem_probe [options] [NAME...]\n"
     "Runs hardware experiments on the model, and prints each result beside the measured one.\n"
-    "NAME is a group, a probe or PROBE/POINT, and may hold * and ?. The default is all of them.\n"
+    "NAME is a group, a probe, a kind of kernel or PROBE/POINT, and may hold * and ?.\n"
+    "The default is all of them.\n"
     "\n"
     "  --config NAME|FILE  run on this configuration, not on each probe's own preset;\n"
     "                      without a NAME, run the probes of the card that it is nearest to\n"
     "  --set KEY=VALUE     override a key; may be repeated\n"
+    "  --rows FILE         run the measured kernels of this CSV file instead; may be repeated\n"
     "  --full              run the large kernels to their end instead of extrapolating\n"
     "  --json              print one JSON object\n"
     "  --list              list the probes, or the points of the NAMEs, and run nothing\n"
@@ -45,8 +51,9 @@ struct session {
     uint64_t jobs;
     char **names;
     size_t name_count;
-    struct adamem_config *configs[TOOL_COUNT(cards)]; /* what each card's probes run on */
-    const char *only_card;                            /* NULL for all */
+    bool *name_is_used;
+    struct rows rows;
+    struct adamem_config *config; /* from --config, or NULL */
     struct trial *trials;
     size_t trial_count;
     atomic_size_t next_trial;
@@ -56,15 +63,11 @@ struct session {
 static int parse_options(struct session *session, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},
-        {"set", required_argument, NULL, 's'},
-        {"jobs", required_argument, NULL, 'j'},
-        {"full", no_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'J'},
-        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {NULL, 0, NULL, 0},
+        {"config", required_argument, NULL, 'c'}, {"set", required_argument, NULL, 's'},
+        {"rows", required_argument, NULL, 'r'},   {"jobs", required_argument, NULL, 'j'},
+        {"full", no_argument, NULL, 'f'},         {"json", no_argument, NULL, 'J'},
+        {"list", no_argument, NULL, 'l'},         {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},      {NULL, 0, NULL, 0},
     };
     int status = TOOL_DONE;
     int option = 0;
@@ -75,6 +78,9 @@ static int parse_options(struct session *session, int argc, char **argv)
             break;
         case 's':
             status = tool_config_add_set(&session->options, optarg);
+            break;
+        case 'r':
+            status = rows_add_file(&session->rows, optarg);
             break;
         case 'j':
             status = tool_option_u64("--jobs", optarg, 1, MAX_JOBS, &session->jobs);
@@ -105,127 +111,111 @@ static int parse_options(struct session *session, int argc, char **argv)
     return status == TOOL_DONE ? -1 : status;
 }
 
-static double sm_count(const struct adamem_config *config)
+/* To free. */
+static char *name_of(const struct trial *trial)
 {
-    double count = 0;
-    adamem_config_number(config, "sm.count", &count);
+    const struct row *row = trial->row;
+    return tool_format("%s%s%s", trial->probe->name, row ? "/" : "", row ? row->point : "");
+}
+
+static bool is_named(struct session *session, const struct trial *trial)
+{
+    char *whole = name_of(trial);
+    bool named = session->name_count == 0;
+    for (size_t i = 0; i < session->name_count; i++) {
+        const char *name = session->names[i];
+        if (strcmp(name, trial->group) == 0 ||
+            (trial->row && strcmp(name, trial->row->kind) == 0) ||
+            fnmatch(name, trial->probe->name, 0) == 0 || fnmatch(name, whole, FNM_PATHNAME) == 0) {
+            named = session->name_is_used[i] = true;
+        }
+    }
+    free(whole);
+    return named;
+}
+
+static size_t count_rows(const struct session *session, const struct probe *probe)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < session->rows.list.count; i++) {
+        count += strcmp(session->rows.list.items[i].probe, probe->name) == 0;
+    }
     return count;
 }
 
-/* The measured card whose number of SMs is nearest to a configuration's. */
-static const char *nearest_card(const struct adamem_config *config)
+static void choose(struct session *session, const char *group, const struct probe *probe,
+                   const struct row *row)
 {
-    const char *nearest = cards[0];
+    const char *card = row && *row->config ? row->config : probe->card;
+    struct trial trial = {group, probe, row,
+                          .lab = {card ? card : DEFAULT_CARD, session->config, &session->options,
+                                  .full = session->full}};
+    if (is_named(session, &trial)) {
+        session->trials = tool_grow(session->trials, session->trial_count, sizeof trial);
+        session->trials[session->trial_count++] = trial;
+    }
+}
+
+/* How many SMs a trial's card has more or fewer than --config. */
+static double distance_in_sms(const struct trial *trial)
+{
+    double counts[2] = {INFINITY, 0};
+    struct adamem_config *card = NULL;
+    if (adamem_config_create(trial->lab.card, &card, NULL) == ADAMEM_OK) {
+        adamem_config_number(card, "sm.count", &counts[0]);
+    }
+    adamem_config_destroy(card);
+    adamem_config_number(trial->lab.base, "sm.count", &counts[1]);
+    return fabs(counts[0] - counts[1]);
+}
+
+static void keep_nearest_card(struct session *session)
+{
     double least = INFINITY;
-    for (size_t i = 0; i < TOOL_COUNT(cards); i++) {
-        struct adamem_config *card = NULL;
-        adamem_config_create(cards[i], &card, NULL);
-        double distance = fabs(sm_count(tool_need(card)) - sm_count(config));
-        if (distance < least) {
-            least = distance;
-            nearest = cards[i];
-        }
-        adamem_config_destroy(card);
-    }
-    return nearest;
-}
-
-/* Loads on first use, so that overrides need only suit the cards that are run. */
-static const struct adamem_config *config_for(struct session *session, const char *card)
-{
-    size_t index = 0;
-    while (!session->options.name && index + 1 < TOOL_COUNT(cards) &&
-           strcmp(cards[index], card) != 0) {
-        index++;
-    }
-    if (!session->configs[index]) {
-        struct tool_config options = session->options;
-        options.name = options.name ? options.name : card;
-        tool_config_load(&options, &session->configs[index]);
-    }
-    return session->configs[index];
-}
-
-static void name_trial(const struct probe *probe, size_t point, char name[2 * LABEL_BYTES])
-{
-    char label[LABEL_BYTES] = "";
-    if (probe->points > 0) {
-        probe->name_point(probe, point, label);
-    }
-    snprintf(name, 2 * LABEL_BYTES, "%s%s%s", probe->name, *label ? "/" : "", label);
-}
-
-/* Also marks in `used` the names that chose it. */
-static bool is_chosen(const struct session *session, const char *group, const struct probe *probe,
-                      size_t point, bool *used)
-{
-    if (session->name_count == 0) {
-        return !session->only_card || strcmp(session->only_card, probe->card) == 0;
-    }
-    char whole[2 * LABEL_BYTES];
-    name_trial(probe, point, whole);
-    bool chosen = false;
-    for (size_t i = 0; i < session->name_count; i++) {
-        const char *name = session->names[i];
-        if (strcmp(name, group) == 0 || fnmatch(name, probe->name, 0) == 0 ||
-            fnmatch(name, whole, FNM_PATHNAME) == 0) {
-            chosen = used[i] = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < session->trial_count; i++) {
+        double distance = distance_in_sms(&session->trials[i]);
+        kept = distance < least ? 0 : kept;
+        least = fmin(least, distance);
+        if (distance == least) {
+            session->trials[kept++] = session->trials[i];
         }
     }
-    return chosen;
-}
-
-static void choose_points(struct session *session, const char *group, const struct probe *probe,
-                          bool *used)
-{
-    for (size_t point = 0; point == 0 || point < probe->points; point++) {
-        if (is_chosen(session, group, probe, point, used)) {
-            session->trials =
-                tool_grow(session->trials, session->trial_count, sizeof *session->trials);
-            session->trials[session->trial_count++] = (struct trial){
-                .probe = probe,
-                .point = point,
-                .lab = {.overrides = &session->options, .full = session->full},
-            };
-        }
-    }
+    session->trial_count = kept;
 }
 
 static int choose_trials(struct session *session)
 {
-    if (session->options.name) {
-        const struct adamem_config *config = config_for(session, cards[0]);
-        if (!config) {
-            return TOOL_FAILED;
-        }
-        session->only_card = nearest_card(config);
+    struct rows *rows = &session->rows;
+    bool built_in = rows->list.count == 0;
+    if ((built_in &&
+         (rows_add_built_in(rows, "kernels.csv") || rows_add_built_in(rows, "curves.csv"))) ||
+        (session->options.name && tool_config_load(&session->options, &session->config))) {
+        return TOOL_FAILED;
     }
-    bool *used = tool_allocate(session->name_count + 1, sizeof *used);
-    for (size_t i = 0; i < TOOL_COUNT(groups); i++) {
-        for (size_t j = 0; j < groups[i]->count; j++) {
-            choose_points(session, groups[i]->name, &groups[i]->probes[j], used);
-        }
-    }
-    int status = TOOL_DONE;
-    for (size_t i = 0; i < session->name_count && status == TOOL_DONE; i++) {
-        if (!used[i]) {
-            status = tool_usage("no probe is named '%s'; --list shows them", session->names[i]);
-        }
-    }
-    free(used);
-    return status;
-}
-
-static const char *group_of(const struct probe *probe)
-{
-    for (size_t i = 0; i < TOOL_COUNT(groups); i++) {
-        for (size_t j = 0; j < groups[i]->count; j++) {
-            if (&groups[i]->probes[j] == probe) {
-                return groups[i]->name;
+    session->name_is_used = tool_allocate(session->name_count + 1, sizeof(bool));
+    for (const struct group *group = built_in ? built_in_groups : own_groups; group->name;
+         group++) {
+        for (const struct probe *probe = group->probes; probe->name; probe++) {
+            if (count_rows(session, probe) == 0) {
+                choose(session, group->name, probe, NULL);
+            }
+            for (size_t i = 0; i < rows->list.count; i++) {
+                if (strcmp(rows->list.items[i].probe, probe->name) == 0) {
+                    choose(session, group->name, probe, &rows->list.items[i]);
+                }
             }
         }
     }
-    return "";
+    for (size_t i = 0; i < session->name_count; i++) {
+        if (!session->name_is_used[i]) {
+            return tool_usage("no probe is named '%s'; --list shows them", session->names[i]);
+        }
+    }
+    if (built_in && session->config && session->name_count == 0) {
+        keep_nearest_card(session);
+    }
+    return TOOL_DONE;
 }
 
 static void list_trials(const struct session *session)
@@ -234,12 +224,13 @@ static void list_trials(const struct session *session)
         const struct trial *trial = &session->trials[i];
         const struct probe *probe = trial->probe;
         if (session->name_count > 0) {
-            char name[2 * LABEL_BYTES];
-            name_trial(probe, trial->point, name);
-            puts(name);
-        } else if (trial->point == 0) {
-            printf("%-16s %-10s %-8s %s\n", probe->name, group_of(probe), probe->card,
-                   probe->meaning);
+            char *name = name_of(trial);
+            tool_print_text(stdout, name);
+            putchar('\n');
+            free(name);
+        } else if (i == 0 || probe != trial[-1].probe) {
+            printf("%-16s %-10s %-8s %s\n", probe->name, trial->group,
+                   probe->card ? probe->card : "several", probe->meaning);
         }
     }
 }
@@ -287,15 +278,17 @@ static void run_in_parallel(struct session *session)
 static struct outcome gather(const struct session *session, size_t *next)
 {
     const struct trial *first = &session->trials[*next];
-    struct outcome outcome = {.probe = first->probe, .config = adamem_config_name(first->lab.card)};
+    struct outcome outcome = {first->probe, .config = session->config
+                                                          ? adamem_config_name(session->config)
+                                                          : first->probe->card};
     size_t points = 0;
     for (; *next < session->trial_count && session->trials[*next].probe == first->probe; ++*next) {
         const struct trial *trial = &session->trials[*next];
         if (trial->lab.failed) {
-            char name[2 * LABEL_BYTES];
-            name_trial(trial->probe, trial->point, name);
+            char *name = name_of(trial);
             tool_fail("%s: %s", name, trial->lab.error.message);
             readings_add(&outcome.readings, name, NAN, NAN, "", EXACT);
+            free(name);
             continue;
         }
         for (size_t i = 0; i < trial->readings.count; i++) {
@@ -303,7 +296,7 @@ static struct outcome gather(const struct session *session, size_t *next)
         }
         points++;
     }
-    if (outcome.probe->summarise && points == outcome.probe->points) {
+    if (outcome.probe->summarise && points == count_rows(session, outcome.probe)) {
         outcome.probe->summarise(outcome.probe, &outcome.readings);
     }
     return outcome;
@@ -311,12 +304,15 @@ static struct outcome gather(const struct session *session, size_t *next)
 
 static int run_and_report(struct session *session)
 {
-    for (size_t i = 0; i < session->trial_count; i++) {
-        struct trial *trial = &session->trials[i];
-        trial->lab.card = config_for(session, trial->probe->card);
-        if (!trial->lab.card) {
+    /* A mistake in --set is named once, before anything runs. */
+    if (!session->config && session->options.set_count > 0) {
+        struct tool_config options = session->options;
+        struct adamem_config *config = NULL;
+        options.name = session->trials[0].lab.card;
+        if (tool_config_load(&options, &config) != TOOL_DONE) {
             return TOOL_FAILED;
         }
+        adamem_config_destroy(config);
     }
     run_in_parallel(session);
     struct outcome *outcomes = tool_allocate(session->trial_count, sizeof *outcomes);
@@ -352,9 +348,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < session.trial_count; i++) {
         free(session.trials[i].readings.items);
     }
-    for (size_t i = 0; i < TOOL_COUNT(cards); i++) {
-        adamem_config_destroy(session.configs[i]);
-    }
+    adamem_config_destroy(session.config);
+    rows_free(&session.rows);
+    free(session.name_is_used);
     free(session.trials);
     tool_config_free(&session.options);
     return tool_finish(status);

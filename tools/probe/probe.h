@@ -1,11 +1,12 @@
 /*
- * A probe is a hardware experiment rebuilt on the model. It has one or more points, which run
- * independently, and each point gives readings: the model's figure beside the measured one.
+ * A probe is a hardware experiment rebuilt on the model. It runs once, or once for each measured
+ * row that names it. Each such trial gives readings: the model's figure beside the measured one.
  */
 #ifndef PROBE_H
 #define PROBE_H
 
 #include "lab.h"
+#include "row.h"
 
 #include <math.h>
 
@@ -28,11 +29,10 @@ struct reading {
     double model;
     double measured;
     struct tolerance tolerance;
-    const char *source; /* a key of `sources`; NULL for the probe's */
-    double x;           /* a curve's abscissa */
-    unsigned weight;    /* how many measured points it stands for in a mean; 0 if in none */
-    bool extrapolated;  /* from the start of a kernel that --full runs to its end */
-    bool summary;       /* of the other readings */
+    const struct row *row; /* or NULL */
+    double x;              /* a curve's abscissa */
+    bool extrapolated;     /* from part of a kernel that --full runs whole */
+    bool summary;          /* of the other readings */
 };
 
 struct readings {
@@ -40,56 +40,41 @@ struct readings {
     size_t count;
 };
 
-struct probe;
-
-/* One point of one probe, with its bench and what it found. */
+/* One run of a probe, with its bench and what it found. */
 struct trial {
+    const char *group;
     const struct probe *probe;
-    size_t point;
+    const struct row *row; /* NULL for a probe without rows */
     struct lab lab;
     struct readings readings;
 };
 
 struct probe {
     const char *name;
-    const char *card;   /* the preset of the card that was measured */
-    const char *source; /* a key of `sources` */
+    const char *card;   /* the preset of the card that was measured; NULL if each row names one */
+    const char *source; /* who measured it, as a key of the credits; likewise */
     const char *meaning;
     void (*run)(struct trial *trial);
-
-    /* The rest is for probes of several points. */
-    size_t points;
-    void (*name_point)(const struct probe *probe, size_t point, char name[LABEL_BYTES]);
-    /* Adds to the readings of all points those that span them. */
+    /* Adds to the readings of all rows those that span them. */
     void (*summarise)(const struct probe *probe, struct readings *readings);
     const char *x_meaning;
     const void *data;
 };
 
-struct probe_group {
-    const char *name;
-    const struct probe *probes;
-    size_t count;
-};
-
-extern const struct probe_group cache_probes;
-extern const struct probe_group timing_probes;
-extern const struct probe_group kernel_probes;
-extern const struct probe_group curve_probes;
-
-struct source {
-    const char *key;
-    const char *credit;
-};
-
-/* Ends with a NULL key. */
-extern const struct source sources[];
+/* Each list ends with a NULL name. */
+extern const struct probe timing_probes[], cache_probes[], kernel_probes[], curve_probes[],
+    varied_probes[], own_probes[];
 
 /* The result is valid until the next one is added. */
 struct reading *readings_add(struct readings *readings, const char *label, double model,
                              double measured, const char *unit, struct tolerance tolerance);
-/* Adds the weighted mean of the readings' absolute errors, in percent. */
-void readings_add_mean(struct readings *readings, double limit_percent);
+/* The same for a trial's row. With an `x_unit`, the row's name is a curve's abscissa. */
+struct reading *readings_add_row(struct trial *trial, const char *x_unit, double model,
+                                 const char *unit, struct tolerance tolerance);
+/* The abscissa of a curve's row. */
+double row_x(const struct row *row);
+/* Adds the weighted mean of the rows' absolute errors, in percent. */
+void readings_add_mean(struct readings *readings, struct tolerance tolerance);
 /* Not finite where the measurement is 0. */
 double reading_error_percent(const struct reading *reading);
 bool reading_passes(const struct reading *reading);
@@ -97,7 +82,7 @@ bool reading_passes(const struct reading *reading);
 /* The readings of one probe, for the report. */
 struct outcome {
     const struct probe *probe;
-    const char *config;
+    const char *config; /* NULL if each row has its own */
     struct readings readings;
 };
 

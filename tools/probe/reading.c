@@ -1,20 +1,6 @@
 #include "probe.h"
 
-const struct source sources[] = {
-    {"READ", "F. Finn, \"What happens when a GPU reads memory\", Doubleword blog, 2026"},
-    {"WRITE", "F. Finn, \"What happens when a GPU writes memory\", 2026, through two summaries"},
-    {"RUN", "F. Finn, \"What happens when you run a GPU kernel\", 2026"},
-    {"HPMLL", "HPMLL/NVIDIA-Hopper-Benchmark at ded6f57"},
-    {"RRZE", "RRZE-HPC/gpu-benches at 1038c5d"},
-    {"EPPIE", "Eppie/learn-cuda at 4a9e851"},
-    {"PING", "smallscientist1/cuda_microbenchmark at 8d47295"},
-    {"DIRTY",
-     "R. Thongjampa and C. Wathanathonnan, blacktile-labs/l2-dirty at da763ef (CC BY 4.0)"},
-    {"LUO", "Luo et al., arXiv 2402.13499, at second hand"},
-    {"LOG", "a public Nsight Compute log, repository unknown"},
-    {"SAMPLE", "a public run of NVIDIA's transpose sample, repository unknown"},
-    {NULL, NULL},
-};
+#include "support/scan.h"
 
 struct reading *readings_add(struct readings *readings, const char *label, double model,
                              double measured, const char *unit, struct tolerance tolerance)
@@ -27,19 +13,36 @@ struct reading *readings_add(struct readings *readings, const char *label, doubl
     return reading;
 }
 
-void readings_add_mean(struct readings *readings, double limit_percent)
+double row_x(const struct row *row)
+{
+    double x = 0;
+    adm_scan_real(row->point, &x);
+    return x;
+}
+
+struct reading *readings_add_row(struct trial *trial, const char *x_unit, double model,
+                                 const char *unit, struct tolerance tolerance)
+{
+    const struct row *row = trial->row;
+    char label[LABEL_BYTES];
+    snprintf(label, sizeof label, "%s%s%s", row->point, x_unit ? " " : "", x_unit ? x_unit : "");
+    struct reading *reading =
+        readings_add(&trial->readings, label, model, row->measured, unit, tolerance);
+    reading->row = row;
+    reading->x = x_unit ? row_x(row) : 0;
+    return reading;
+}
+
+void readings_add_mean(struct readings *readings, struct tolerance tolerance)
 {
     double sum = 0;
     double weights = 0;
     for (size_t i = 0; i < readings->count; i++) {
         const struct reading *reading = &readings->items[i];
-        if (reading->weight > 0) {
-            sum += reading->weight * fabs(reading_error_percent(reading));
-            weights += reading->weight;
-        }
+        sum += reading->row->weight * fabs(reading_error_percent(reading));
+        weights += reading->row->weight;
     }
-    readings_add(readings, "mean error", sum / weights, 0, "%", WITHIN(limit_percent))->summary =
-        true;
+    readings_add(readings, "mean error", sum / weights, 0, "%", tolerance)->summary = true;
 }
 
 double reading_error_percent(const struct reading *reading)

@@ -8,9 +8,31 @@
 
 #define JSON_SCHEMA 1
 
+static const struct source {
+    const char *key;
+    const char *credit;
+} sources[] = {
+    {"READ", "F. Finn, \"What happens when a GPU reads memory\", Doubleword blog, 2026"},
+    {"WRITE", "F. Finn, \"What happens when a GPU writes memory\", 2026, through two summaries"},
+    {"RUN", "F. Finn, \"What happens when you run a GPU kernel\", 2026"},
+    {"HPMLL", "HPMLL/NVIDIA-Hopper-Benchmark at ded6f57"},
+    {"RRZE", "RRZE-HPC/gpu-benches at 1038c5d"},
+    {"EPPIE", "Eppie/learn-cuda at 4a9e851"},
+    {"PING", "smallscientist1/cuda_microbenchmark at 8d47295"},
+    {"DIRTY",
+     "R. Thongjampa and C. Wathanathonnan, blacktile-labs/l2-dirty at da763ef (CC BY 4.0)"},
+    {"CHASE", "markdewing/AI_kernels at d916a39"},
+    {"OPENCL", "ProjectPhysX/OpenCL-Benchmark at 4694a5b"},
+    {"WEBGPU", "PWhiddy/webgpu-atomics-benchmark at 7af4d37"},
+    {"LUO", "Luo et al., arXiv 2402.13499, at second hand"},
+    {"LOG", "public logs of Nsight Compute and nvbench, repositories unknown"},
+    {"SAMPLE", "a public run of NVIDIA's transpose sample, repository unknown"},
+    {NULL, NULL},
+};
+
 static const char *source_of(const struct outcome *outcome, const struct reading *reading)
 {
-    return reading->source ? reading->source : outcome->probe->source;
+    return reading->row && *reading->row->source ? reading->row->source : outcome->probe->source;
 }
 
 static bool is_cited(const struct outcome *outcomes, size_t count, const char *key)
@@ -62,7 +84,9 @@ static void print_tolerance(struct tolerance tolerance)
 
 static void print_reading(const struct outcome *outcome, const struct reading *reading)
 {
-    printf("%c %-36s", reading->extrapolated ? '~' : ' ', reading->label);
+    char *label = tool_format("%c %-36s", reading->extrapolated ? '~' : ' ', reading->label);
+    tool_print_text(stdout, label);
+    free(label);
     print_figure(reading->model);
     print_figure(reading->summary && reading->measured == 0 ? NAN : reading->measured);
     printf(" %-10s", reading->unit);
@@ -74,7 +98,9 @@ static void print_reading(const struct outcome *outcome, const struct reading *r
     }
     print_tolerance(reading->tolerance);
     const char *source = source_of(outcome, reading);
-    printf("  %s%s\n", source ? source : "-", reading_passes(reading) ? "" : "  FAIL");
+    printf("  ");
+    tool_print_text(stdout, source ? source : "-");
+    puts(reading_passes(reading) ? "" : "  FAIL");
 }
 
 void report_text(const struct outcome *outcomes, size_t count)
@@ -85,7 +111,7 @@ void report_text(const struct outcome *outcomes, size_t count)
            "tolerance", "source");
     for (size_t i = 0; i < count; i++) {
         printf("%s (", outcomes[i].probe->name);
-        tool_print_text(stdout, outcomes[i].config);
+        tool_print_text(stdout, outcomes[i].config ? outcomes[i].config : "each row's card");
         printf("): %s\n", outcomes[i].probe->meaning);
         for (size_t j = 0; j < outcomes[i].readings.count; j++) {
             const struct reading *reading = &outcomes[i].readings.items[j];
@@ -111,6 +137,7 @@ static json_t *reading_json(const struct outcome *outcome, const struct reading 
 {
     json_t *object = tool_need(json_object());
     struct tolerance tolerance = reading->tolerance;
+    const struct row *row = reading->row;
     tool_json_set(object, "name", tool_json_string(reading->label));
     tool_json_set(object, "model", tool_json_real(reading->model));
     tool_json_set(object, "measured", tool_json_real(reading->measured));
@@ -123,7 +150,10 @@ static json_t *reading_json(const struct outcome *outcome, const struct reading 
     tool_json_set(object, "pass", json_boolean(reading_passes(reading)));
     tool_json_set(object, "source", tool_json_string(source_of(outcome, reading)));
     tool_json_set(object, "x", tool_json_real(reading->x > 0 ? reading->x : NAN));
-    tool_json_set(object, "weight", tool_json_count(reading->weight));
+    tool_json_set(object, "weight", tool_json_count(row ? (uint64_t)row->weight : 0));
+    tool_json_set(object, "kind", tool_json_string(row && *row->kind ? row->kind : NULL));
+    tool_json_set(object, "card",
+                  tool_json_string(row && *row->config ? row->config : outcome->probe->card));
     tool_json_set(object, "extrapolated", json_boolean(reading->extrapolated));
     tool_json_set(object, "summary", json_boolean(reading->summary));
     return object;

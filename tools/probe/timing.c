@@ -26,7 +26,7 @@ static double cold_hop_ns(struct lab *lab, double *hops_ns)
                         .count = count,
                         .warm = REPEATS,
                         .steps = COLD_HOPS};
-    lab_start(lab, 0);
+    lab_start(lab);
     double hop_ns = walk_time_ns(lab, &walk, hops_ns);
     free(lines);
     return hop_ns;
@@ -34,7 +34,7 @@ static double cold_hop_ns(struct lab *lab, double *hops_ns)
 
 static double warm_hop_ns(struct lab *lab, uint64_t bytes)
 {
-    lab_start(lab, 0);
+    lab_start(lab);
     return walk_footprint_ns(lab, bytes);
 }
 
@@ -62,7 +62,7 @@ static double interval_ns(struct lab *lab, struct adamem_operation operation, en
                         .stride = 4,
                         .warm = REPEATS,
                         .steps = REPEATS};
-    lab_start(lab, 0);
+    lab_start(lab);
     double time_ns = walk_time_ns(lab, &walk, NULL);
     free(lines);
     return time_ns;
@@ -111,7 +111,7 @@ static double hits_across_fence(struct lab *lab, enum adamem_scope scope)
 {
     const struct adamem_access load = {.address = BUFFER_ADDRESS, .bytes = 4};
     const struct adamem_access fence = {.op = ADAMEM_OP_FENCE, .scope = scope};
-    lab_start(lab, 0);
+    lab_start(lab);
     lab_send(lab, &load, 1, NULL);
     lab_send(lab, &fence, 1, NULL);
     lab_send(lab, &load, 1, NULL);
@@ -133,11 +133,6 @@ static void run_fences(struct trial *trial)
                  0, "", EXACT);
 }
 
-static const struct slice_rate {
-    uint32_t slices;
-    double millions_per_s;
-} slice_rates[] = {{1, 1957}, {2, 3917}, {4, 7826}, {9, 17582}, {18, 34446}, {36, 68085}};
-
 struct slice_span {
     uint32_t chosen;
     uint32_t all;
@@ -150,19 +145,13 @@ static bool in_span(const struct adamem_location *first, const struct adamem_loc
     return (other->slice + span->all - first->slice) % span->all < span->chosen;
 }
 
-static void name_slices(const struct probe *probe, size_t point, char name[LABEL_BYTES])
-{
-    (void)probe;
-    snprintf(name, LABEL_BYTES, "%u", (unsigned)slice_rates[point].slices);
-}
-
 static void run_slices(struct trial *trial)
 {
-    const struct slice_rate *rate = &slice_rates[trial->point];
+    uint32_t slices = (uint32_t)row_x(trial->row);
     struct lab *lab = &trial->lab;
-    lab_start(lab, 0);
-    struct slice_span span = {rate->slices, (uint32_t)lab_number(lab, "l2.slices")};
-    size_t count = (size_t)rate->slices * LINES_PER_SLICE;
+    lab_start(lab);
+    struct slice_span span = {slices, (uint32_t)lab_number(lab, "l2.slices")};
+    size_t count = (size_t)slices * LINES_PER_SLICE;
     uint64_t *lines = lab_find_lines(lab, count, in_span, &span);
     for (size_t i = 0; i < count; i++) {
         lab_touch(lab, ADAMEM_OP_LOAD, lines[i], LINE_BYTES);
@@ -174,15 +163,11 @@ static void run_slices(struct trial *trial)
                         .blocks = (uint32_t)lab_number(lab, "sm.count"),
                         .warps = 8,
                         .steps = REQUESTS_PER_SLICE};
-    double requests = (double)rate->slices * REQUESTS_PER_SLICE;
+    double requests = (double)slices * REQUESTS_PER_SLICE;
     struct window window = {
         .counter = "l2.read_requests", .from = requests / 2, .to = requests * 2};
     walk_run(lab, &walk, &window);
-    char label[LABEL_BYTES];
-    snprintf(label, sizeof label, "%u of the slices", (unsigned)rate->slices);
-    readings_add(&trial->readings, label, 1000 * window.per_ns, rate->millions_per_s, "M loads/s",
-                 PERCENT(5))
-        ->x = rate->slices;
+    readings_add_row(trial, "of the slices", 1000 * window.per_ns, "M loads/s", PERCENT(5));
     free(lines);
 }
 
@@ -230,7 +215,7 @@ static void run_rows(struct trial *trial)
 {
     struct lab *lab = &trial->lab;
     struct readings *out = &trial->readings;
-    lab_start(lab, 0);
+    lab_start(lab);
     uint64_t *open = lab_find_lines(lab, ROW_LINES, same_bank, "same row");
     uint64_t *fresh = lab_find_lines(lab, ROW_LINES, same_bank, NULL);
     readings_add(out, "same row, many in flight", further_line_ns(lab, open, true), 3.4, "ns",
@@ -254,7 +239,7 @@ static int compare_doubles(const void *left, const void *right)
 /* Of the rounds of one read at each controller in which any stalls, the share in which all do. */
 static double chip_wide_percent(struct lab *lab)
 {
-    lab_start(lab, 0);
+    lab_start(lab);
     size_t controllers = (size_t)lab_number(lab, "dram.controllers");
     struct adamem_access *reads = tool_allocate(controllers + 1, sizeof *reads);
     double *times_ns = tool_allocate(controllers + 1, sizeof *times_ns);
@@ -299,16 +284,14 @@ static void run_refresh(struct trial *trial)
     free(hops_ns);
 }
 
-static const struct probe probes[] = {
+const struct probe timing_probes[] = {
     {"latency", "rtx4090", "READ", "a hop of a dependent chase", .run = run_latency},
     {"shared", "rtx4090", "READ", "a shared load, from issue to use", .run = run_shared},
     {"slices", "rtx4090", "READ", "loads of one sector, spread over some of L2's slices",
-     .run = run_slices, .points = TOOL_COUNT(slice_rates), .name_point = name_slices,
-     .x_meaning = "slices"},
+     .run = run_slices, .x_meaning = "slices"},
     {"rows", "rtx4090", "READ", "what one more line from the same DRAM bank adds", .run = run_rows},
     {"refresh", "rtx4090", "READ", "the tail of a chase through DRAM", .run = run_refresh},
     {"stores", "rtx4090", "WRITE", "one warp's stores", .run = run_stores},
     {"fences", "rtx4090", "WRITE", "a fence with nothing to wait for", .run = run_fences},
+    {0},
 };
-
-const struct probe_group timing_probes = {"timing", probes, TOOL_COUNT(probes)};
