@@ -136,6 +136,8 @@ enum adamem_work_flag {
     ADAMEM_WORK_NEEDED_WHOLE = 2
 };
 
+struct adamem_page_table;
+
 /* One piece of work. What it points to stays valid until the next call of `next_work`. */
 struct adamem_work {
     uint32_t size;
@@ -163,10 +165,11 @@ struct adamem_work {
 
     /* If not 0, a stream is so many side by side, whose accesses `next_stream_access` gives. */
     uint32_t stream_count;
-    uint32_t flags; /* enum adamem_work_flag */
+    uint32_t flags;     /* enum adamem_work_flag */
+    bool stream_cycles; /* `next_stream_access` gives cycles of the entry's clock, not ps */
+    /* Set by the caller, as a block's is. Streams side by side announce their pages here. */
+    struct adamem_page_table *pages;
 };
-
-struct adamem_page_table;
 
 struct adamem_block {
     uint32_t size;
@@ -213,6 +216,8 @@ struct adamem_source {
     enum adamem_status (*next_stream_access)(void *context, uint32_t stream,
                                              struct adamem_access *access, uint64_t *earliest_ps,
                                              struct adamem_error *error);
+    /* May be NULL. The run has failed or was cancelled, and has lost work that it was given. */
+    void (*abandon)(void *context);
 };
 
 /* The accesses of one source line (or PC, where there is no line) of one kind to one array. */
