@@ -2,6 +2,7 @@
 #include "support/hash_map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool adm_hash_map_reserve(struct adm_hash_map *map, uint64_t more)
 {
@@ -74,8 +75,13 @@ void adm_hash_map_free(struct adm_hash_map *map)
 
 uint64_t adm_hash_bytes(uint64_t seed, const void *data, size_t bytes)
 {
-    for (const unsigned char *byte = data; bytes-- > 0; byte++) {
-        seed = seed * 1000003 + *byte;
+    const unsigned char *at = data;
+    for (uint64_t word; bytes >= sizeof word; bytes -= sizeof word, at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        seed = adm_mix(seed ^ word);
+    }
+    while (bytes-- > 0) {
+        seed = seed * 1000003 + *at++;
     }
     return adm_mix(seed);
 }

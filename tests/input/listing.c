@@ -30,6 +30,7 @@ static void note_warning(void *context, const char *kind, const char *message)
 {
     struct listing *out = context;
     APPEND(out->warnings, "%s%s ", kind, *message ? "" : "?");
+    (void)snprintf(out->last_warning, sizeof out->last_warning, "%s", message);
 }
 
 static void mix(struct listing *out, uint64_t value)
@@ -39,8 +40,9 @@ static void mix(struct listing *out, uint64_t value)
 
 static void list_operation(struct listing *out, const struct adamem_operation *operation)
 {
-    static const char *const units[] = {"fma",     "alu", "fp64",    "mufu",   "tensor", "special",
-                                        "control", "",    "barrier", "commit", "wait"};
+    static const char *const units[] = {"fma",     "alu",     "fp64",    "mufu",
+                                        "tensor",  "special", "control", "",
+                                        "barrier", "commit",  "wait",    "invalidate"};
     static const char *const ops[] = {"load", "store", "atomic", "reduce", "fence"};
     static const char *const spaces[] = {"global", "shared", "local"};
     static const char *const scopes[] = {"device", "block", "system"};
@@ -58,6 +60,10 @@ static void list_operation(struct listing *out, const struct adamem_operation *o
     }
     APPEND(out->code, "%s%s", operation->flags & ADAMEM_OPERATION_ASYNC ? " async" : "",
            operation->flags & ADAMEM_OPERATION_UNCOUNTED ? " uncounted" : "");
+    APPEND(out->code, "%s", operation->flags & ADAMEM_OPERATION_ARRIVE ? " arrive" : "");
+    if (operation->barrier || operation->barrier_threads) {
+        APPEND(out->code, " #%u/%u", operation->barrier, operation->barrier_threads);
+    }
     if (operation->cache || operation->open_groups) {
         APPEND(out->code, " =%u", operation->cache + operation->open_groups);
     }

@@ -15,6 +15,7 @@ struct listing {
     char code[2048];
     char outline[512];
     char warnings[256]; /* their kinds */
+    char last_warning[256];
     uint64_t digest;
     uint64_t instructions;
     struct adamem_work kernel;         /* the last one; its pointers are stale */

@@ -24,7 +24,12 @@ static const struct {
     {"0010 00000003 0 STG 0 4 1 0x80000010 -2147483648\n", "store.global.4 /3 @80000010,10\n", ""},
     {"0010 00000100 0 STG 0 4 2 0x1000 5\n", "store.global.4 /100 @1000+0\n", ""},
     {"0010 80000001 0 STG 0 4 0 0x0000000000000020 0x0 9\n", "store.global.4 /80000001 @20,0\n",
-     ""},
+     "null-address "},
+    {"0010 00000003 0 STG 0 4 2 0x10 -16\n", "store.global.4 /3 @10,0\n", "null-address "},
+    {ALL "0 STG 0 4 1 0x0 4\n", "store.global.4 @0+4\n", "null-address "},
+    {ALL "0 STG 0 4 1 0x10 -8\n", "store.global.4 @10-8\n", "wrapped-address "},
+    {"0010 00000003 0 STG 0 4 1 0x10 -8\n", "store.global.4 /3 @10-8\n", ""},
+    {"0010 00000003 0 STS 0 4 2 0x0 -4\n", "store.shared.4 /3 @0,fffffc\n", "wrapped-address "},
     {"0010 00000000 0 STG 0 4 1 0x0 0 0\n0010 00000000 0 ST 0 4 0 0\n",
      "store.global.4 /0\nstore.global.4 /0\n", ""},
     {ALL "1 R2 LDG 0 4 1 0x0 0\n" ALL "1 R2 LDG 0 4 1 0x0 0\n",
@@ -60,10 +65,24 @@ static const struct {
     {ALL "0 MEMBAR.SC.GPU 0 0\n" ALL "0 MEMBAR.CTA 0 0\n" ALL "0 MEMBAR.SC.SYS 0 0\n",
      "fence.device\nfence.block\nfence.system\n", ""},
     {ALL "0 BAR.SYNC 0 0\n" ALL "1 R4 HMMA.16816.F32 1 R8 0\n" ALL "1 R2 LDC.64 0 0\n",
-     "barrier\ntensor r4x4 <8\nspecial r2x2\n", ""},
+     "barrier\ntensor r4x4 <8,9,10,11\nspecial r2x2\n", ""},
     {ALL "1 R2 NOVEL.X 1 R3 4 1 0x10 4\n" ALL "0 OTHER 0 0\n", "fma r2x1 <3\nfma\n",
      "unknown-opcode "},
     {ALL "1 R2 LDG.E 1 R4 0 0\n", "special r2x1 <4,5\n", ""},
+
+    {ALL "0 BAR.ARV 0 0 1 64\n0020 ffffffff 0 BAR.SYNC 0 0 64\n", "barrier arrive #1/64\nbarrier\n",
+     ""},
+    {ALL "0 CCTL.IVALL 0 0\n" ALL "0 CCTL.E.PF2 1 R2 4 1 0x10 4\n",
+     "invalidate\nload.global.4 =1 <2,3 @10+4\n", ""},
+    {ALL "0 CCTL.E.RML2 1 R2 4 1 0x10 4\n" ALL "0 CCTL.C.IVALL 0 0\n", "control <2\ncontrol\n",
+     "cache-control "},
+    {ALL "0 LDG.LTC256B 0 4 1 0x10 4\n", "load.global.4 =96 @10+4\n", ""},
+    {ALL "0 STAS 2 R2 R4 4 1 0x1000400 4\n", "store.shared.4 <2,4 @400+4\n", ""},
+
+    /* Lanes of 32 bytes go in two halves. A load's second result is listed as a source. */
+    {"0010 00010001 1 R4 LDG.E.ENL2.256 2 R8 R2 32 2 0x1000 512\n",
+     "load.global.16 r4x4 <2,3 /3 @1000,1010\nload.global.16 uncounted r8x4 <2,3 /3 @1200,1210\n",
+     ""},
 
     /* Generic addresses, lane by lane. */
     {ALL "1 R2 LD.E 1 R4 4 1 0x7f0003000010 4\n", "load.shared.4 r2x1 <4,5 @10+4\n", ""},
@@ -78,6 +97,8 @@ static const struct {
     {ALL "0 LDGSTS.E.BYPASS.128 2 R1 R2 16 1 0x100 16 0\n" ALL
          "0 LDGSTS.E.BYPASS.128 2 R1 R2 16 1 0x7f1000000000 16 0\n",
      "load.global.16 async =1 <1,2,3 @7f1000000000+16\n", ""},
+    {ALL "0 LDGSTS 0 4 1 0x1000400 4\n" ALL "0 LDGSTS 0 4 1 0x10000000 4\n",
+     "load.global.4 async @10000000+4\n", ""},
     {ALL "0 LDGSTS 0 4 1 0x7f1000000000 4\n" ALL "0 LDGSTS 0 4 1 0x7f1000000080 4\n",
      "load.global.4 async @7f1000000000+4\nload.global.4 async @7f1000000080+4\n", ""},
     {"0010 00000000 0 LDGSTS 0 4 1 0x0 0\n0010 00000000 0 LDGSTS 0 4 1 0x0 0\n",
@@ -89,7 +110,7 @@ static const struct {
     /* The newest tracer's additions, and a fork's. */
     {ALL "0 REPLAY_START 0 0 0 0\n" ALL "1 R8 HGMMA.64x8x16.F32 1 UR4 1 0 0 0\n" ALL
          "0 REPLAY_END 0 0 0 0\n",
-     "tensor r8x2\n", ""},
+     "tensor r8x4\n", ""},
     {ALL "0 STG 1 R2 4 1 0x10 4 0 0 Val 1 0000abcd\n" ALL
          "0 STG 1 R2 4 1 0x90 4 0 STORE_DATA F64\n",
      "store.global.4 <2 @10+4\nstore.global.4 <2 @90+4\n", ""},
@@ -142,6 +163,65 @@ START_TEST(raw_line_gives_the_same)
         put_text(&text, "0 0 0 0 0 0 0 0 0 0 0 %.*s\n", (int)strcspn(at, "\n"), at);
     }
     ck_assert_str_eq(accepted_text(text.data)->code, cases[_i].code);
+    free(text.data);
+}
+END_TEST
+
+/* The registers of A, B and C, from the fragments in the PTX manual's tables for mma. */
+static const struct {
+    const char *opcode;
+    uint8_t counts[3];
+} products[] = {
+    {"HMMA.16816.F32", {4, 2, 4}},
+    {"HMMA.16816.F16", {4, 2, 2}},
+    {"HMMA.1688.F32.BF16", {2, 1, 4}},
+    {"HMMA.1688.F32.TF32", {4, 2, 4}},
+    {"HMMA.1684.F32.TF32", {2, 1, 4}},
+    {"HMMA.SP.16832.F32", {4, 4, 4}},
+    {"HMMA.884.F32.F32.STEP0", {2, 2, 2}},
+    {"IMMA.8816.S8.S8", {1, 1, 2}},
+    {"IMMA.16832.U8.S8.SAT", {4, 2, 4}},
+    {"IMMA.16864.S4.S4", {4, 2, 4}},
+    {"BMMA.168256.AND.POPC", {4, 2, 4}},
+    {"BMMA.88128.XOR.POPC", {1, 1, 2}},
+    {"DMMA.884", {2, 2, 4}},
+    {"DMMA.16x8x16", {16, 8, 8}},
+    {"QMMA.16832.F16.E4M3.E4M3", {4, 2, 2}},
+    {"IMAD.WIDE.U32", {1, 1, 2}},
+};
+
+START_TEST(product_reads_and_writes_whole_operands)
+{
+    struct bytes line = {0};
+    put_text(&line, ALL "1 R64 %s 3 R0 R16 R32 0\n", products[_i].opcode);
+    struct bytes text = grouped(KEYS, "", line.data, 1);
+    const struct adamem_operation *operation = &accepted_text(text.data)->operation;
+    for (size_t place = 0; place < 3; place++) {
+        ck_assert_uint_eq(operation->operands[place].first, 16 * place);
+        ck_assert_uint_eq(operation->operands[place].count, products[_i].counts[place]);
+    }
+    ck_assert_uint_eq(operation->destination_count, products[_i].counts[2]);
+    free(text.data);
+    free(line.data);
+}
+END_TEST
+
+START_TEST(uniform_and_zero_registers_keep_their_places)
+{
+    struct bytes text = grouped(KEYS, "", ALL "1 R1 FFMA 3 R255 UR4 R7 0\n", 1);
+    const struct adamem_operand *operands = accepted_text(text.data)->operation.operands;
+    ck_assert_uint_eq(operands[0].count + operands[1].count, 0);
+    ck_assert_uint_eq(operands[2].first, 7);
+    free(text.data);
+}
+END_TEST
+
+START_TEST(each_unknown_opcode_is_counted)
+{
+    struct bytes text = grouped(KEYS, "", ALL "0 FROB 0 0\n" ALL "0 LDGMC.E 0 4 1 0x10 4\n", 3);
+    const char *warning = accepted_text(text.data)->last_warning;
+    ck_assert_ptr_nonnull(strstr(warning, "t:14: "));
+    ck_assert_ptr_nonnull(strstr(warning, "FROB (3), LDGMC.E (3, with addresses)"));
     free(text.data);
 }
 END_TEST
@@ -248,6 +328,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, line_gives_its_instruction, 0, ADM_COUNT(cases));
     tcase_add_loop_test(tests, raw_line_gives_the_same, 0, ADM_COUNT(cases));
+    tcase_add_loop_test(tests, product_reads_and_writes_whole_operands, 0, ADM_COUNT(products));
+    tcase_add_test(tests, uniform_and_zero_registers_keep_their_places);
+    tcase_add_test(tests, each_unknown_opcode_is_counted);
     tcase_add_test(tests, columns_before_the_pc_are_found);
     tcase_add_test(tests, forms_that_cannot_be_kept_are_decoded_again);
     tcase_add_test(tests, long_tma_copy_counts_once);

@@ -24,6 +24,8 @@ static const char *const instructions[][2] = {
     {"store 16 space=local bytes=8", "store.local.8 @10+0\n"},
     {"load_async x\ncommit\nwait 1\nwait", "load.global.4 async @1000+4\ncommit\nwait =1\nwait\n"},
     {"fence\nfence block\nbarrier\ncontrol r1", "fence.device\nfence.block\nbarrier\ncontrol <1\n"},
+    {"arrive\ninvalidate\nload x cache=fetch256",
+     "barrier arrive\ninvalidate\nload.global.4 =96 @1000+4\n"},
     {"r1 = fma r1 r1 r2\nalu\nfp64\nmufu\ntensor\nspecial mask=1",
      "fma r1x1 <1,2\nalu\nfp64\nmufu\ntensor\nspecial /1\n"},
 };
@@ -131,10 +133,27 @@ START_TEST(late_lines_of_a_long_kernel_share_their_operations)
 }
 END_TEST
 
+START_TEST(pc_stands_in_for_the_line)
+{
+    const struct listing *listing = accepted_text(START "load x pc=0x40\n");
+    ck_assert_uint_eq(listing->operation.pc, 0x40);
+    ck_assert_uint_eq(listing->operation.line, 0);
+}
+END_TEST
+
+START_TEST(lane_that_wraps_is_warned_of)
+{
+    ck_assert_str_eq(accepted_text(START "load 0 stride=-4\n")->warnings, "wrapped-address ");
+    ck_assert_str_eq(accepted_text(START "load 0 stride=-4 mask=1\n")->warnings, "");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, statement_gives_its_instruction, 0, ADM_COUNT(instructions));
     tcase_add_loop_test(tests, mistake_is_refused_with_its_line, 0, ADM_COUNT(mistakes));
+    tcase_add_test(tests, pc_stands_in_for_the_line);
+    tcase_add_test(tests, lane_that_wraps_is_warned_of);
     tcase_add_test(tests, misplaced_statements_are_refused);
     tcase_add_test(tests, blocks_and_warps_number_themselves);
     tcase_add_test(tests, late_lines_of_a_long_kernel_share_their_operations);

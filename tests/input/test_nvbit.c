@@ -56,7 +56,15 @@ static const struct {
     {BANNER("1.7.6") LAUNCH(1, "a", 1) LAUNCH(2, "b", 1) LOAD(1), "a<1,64> " LOADED "b<1,64> ", ""},
     {LAUNCH(0, "a", 1) LAUNCH(1, "b", 1) "done\n" LOAD(0) LOAD(1),
      "a<1,64> " LOADED "b<1,64> " LOADED, ""},
-    {LAUNCH(0, "idle", 4), "idle<4,64> ", ""},
+    {LAUNCH(0, "idle", 4), "idle<4,64> ", "no-accesses "},
+    {LAUNCH(0, "a", 1) ACCESS(0, 3, 0, "STG.E", "{10 4 2}"), "a<1,64> [3] w0: STG.E:3:14 ",
+     "beyond-grid "},
+    {"Kernel b - grid size 128 - done\n" LAUNCH(0, "a", 1) "CTA 1,0,0 - ready\n" LOAD(0),
+     "a<1,64> " LOADED, ""},
+    {ACCESS(0, 0, 0, "STG.E.256", "{100 20 2}"),
+     "launch 0<1,32> [0] w0: STG.E.256:f:110 STG.E.256:0:0 ", ""},
+    {ACCESS(0, 0, 0, "STG.E", "{2 fffffffffffffffc 2}"),
+     "launch 0<1,32> [0] w0: STG.E:3:fffffffffffffffe ", "wrapped-address "},
     /* Slots become warps, and blocks are regrouped, without a LAUNCH line. */
     {ACCESS(7, 2, 47, "STG.E", "{200 4 20}") ACCESS(7, 0, 9, "STG.E", "{300 4 20}")
          ACCESS(7, 2, 12, "STG.E", "{400 4 20}"),
@@ -86,7 +94,7 @@ static const struct {
      "launch 0<1,32> [0] w0: LDGSTS.E.128:3:7f0000010>0 ", ""},
     {ACCESS(0, 0, 0, "NEW", "{8 4 2}") ACCESS(0, 0, 0, "NEW", "{8 4 2}")
          ACCESS(0, 0, 0, "ST.E", "{8 4 2}"),
-     "launch 0<1,32> [0] w0: NEW:3:0 NEW:3:0 ST.E:3:c ", "unknown-opcode generic-address "},
+     "launch 0<1,32> [0] w0: NEW:3:0 NEW:3:0 ST.E:3:c ", "generic-address unknown-opcode "},
 };
 
 START_TEST(reads_every_shape_of_log)

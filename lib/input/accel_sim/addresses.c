@@ -1,7 +1,8 @@
+/* Decodes the three address modes and the lists of TMA copies. */
 #include "input/accel_sim/addresses.h"
 
+#include "input/reader/lanes.h"
 #include "input/sass/opcodes.h"
-#include "support/bits.h"
 #include "support/scan.h"
 
 enum mode { MODE_LIST, MODE_STRIDE, MODE_DELTAS, MODE_BULK_LIST, MODE_BULK_DELTAS };
@@ -88,14 +89,6 @@ const char *adm_addresses_scan(const char *at, struct adamem_instruction *instru
     return at;
 }
 
-static uint64_t lane_address(const struct adamem_instruction *instruction, uint32_t lane)
-{
-    if (instruction->stride == ADAMEM_STRIDE_LIST) {
-        return instruction->at.lanes[lane];
-    }
-    return instruction->at.base + lane * (uint64_t)(int64_t)instruction->stride;
-}
-
 static bool is_in_window(uint64_t address, uint64_t base)
 {
     return base != 0 && address - base < ADM_WINDOW_BYTES;
@@ -107,7 +100,7 @@ void adm_addresses_split(const struct adamem_instruction *instruction,
     masks[ADAMEM_SPACE_GLOBAL] = masks[ADAMEM_SPACE_SHARED] = masks[ADAMEM_SPACE_LOCAL] = 0;
     for (uint32_t rest = instruction->mask; rest; rest &= rest - 1) {
         uint32_t lane = adm_lowest_bit(rest);
-        uint64_t address = lane_address(instruction, lane);
+        uint64_t address = adm_lane_address(instruction, lane);
         enum adamem_space space = ADAMEM_SPACE_GLOBAL;
         if (is_in_window(address, header->shared_base)) {
             space = ADAMEM_SPACE_SHARED;
@@ -134,8 +127,8 @@ void adm_addresses_to_offsets(struct adamem_instruction *instruction,
     bool shared = instruction->operation->space == ADAMEM_SPACE_SHARED;
     uint64_t base = shared ? header->shared_base : header->local_base;
     if (instruction->stride != ADAMEM_STRIDE_LIST) {
-        uint64_t first = lane_address(instruction, adm_lowest_bit(mask));
-        uint64_t last = lane_address(instruction, adm_highest_bit(mask));
+        uint64_t first = adm_lane_address(instruction, adm_lowest_bit(mask));
+        uint64_t last = adm_lane_address(instruction, adm_highest_bit(mask));
         uint64_t window = first - to_offset(first, base);
         if (last - window < ADM_WINDOW_BYTES) {
             instruction->at.base -= window;
@@ -144,7 +137,7 @@ void adm_addresses_to_offsets(struct adamem_instruction *instruction,
     }
     for (uint32_t rest = mask; rest; rest &= rest - 1) {
         uint32_t lane = adm_lowest_bit(rest);
-        lanes[lane] = to_offset(lane_address(instruction, lane), base);
+        lanes[lane] = to_offset(adm_lane_address(instruction, lane), base);
     }
     instruction->stride = ADAMEM_STRIDE_LIST;
     instruction->at.lanes = lanes;
@@ -154,8 +147,8 @@ bool adm_addresses_are_shared(const struct adamem_instruction *instruction,
                               const struct adm_header *header)
 {
     for (uint32_t rest = instruction->mask; rest; rest &= rest - 1) {
-        uint64_t address = lane_address(instruction, adm_lowest_bit(rest));
-        if (address >= ADM_WINDOW_BYTES && !is_in_window(address, header->shared_base)) {
+        uint64_t address = adm_lane_address(instruction, adm_lowest_bit(rest));
+        if (!adm_is_shared_offset(address) && !is_in_window(address, header->shared_base)) {
             return false;
         }
     }

@@ -7,7 +7,7 @@
 struct adm_tracez;
 
 struct adm_body {
-    const struct adm_input *input;
+    struct adm_input *input;
     struct adm_stream *stream;
     struct adm_header header;
     struct adm_lines *lines;

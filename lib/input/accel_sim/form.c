@@ -1,3 +1,4 @@
+/* Decodes the fields of an instruction line into an operation. */
 #include "input/accel_sim/form.h"
 
 #include "input/reader/operations.h"
@@ -7,8 +8,9 @@
 
 #define MAX_COLUMNS 24
 #define MAX_OPERANDS 16
+#define BARRIERS 16
 
-/* The vector registers of a list. Uniform registers and predicates hold nothing up in the model. */
+/* A uniform register keeps its place as the zero register, since neither holds anything up. */
 struct registers {
     uint32_t count;
     uint32_t numbers[MAX_OPERANDS];
@@ -67,16 +69,18 @@ static const char *scan_registers(const char *at, struct registers *registers)
     }
     for (; count > 0 && at; count--) {
         at = adm_skip_blanks(at);
-        bool vector = at[0] == 'R';
-        at += *at == 'U';
-        if (*at != 'R' && *at != 'P') {
+        bool uniform = *at == 'U';
+        at += uniform;
+        bool predicate = *at == 'P';
+        if (*at != 'R' && !predicate) {
             return NULL;
         }
         uint64_t number = ADAMEM_REGISTERS;
         at = adm_whole_word(at[1] == 'Z' || at[1] == 'T' ? at + 2
                                                          : adm_scan_digits(at + 1, &number));
-        if (vector) {
-            registers->numbers[registers->count++] = (uint32_t)adm_min(number, ADAMEM_REGISTERS);
+        if (!predicate) {
+            number = uniform ? ADAMEM_REGISTERS : adm_min(number, ADAMEM_REGISTERS);
+            registers->numbers[registers->count++] = (uint32_t)number;
         }
     }
     return at;
@@ -96,32 +100,49 @@ static const char *scan_opcode(const char *at, char *opcode)
     return adm_is_letter(*at) ? at + length : NULL;
 }
 
-/* A trace names only the first register of a wide operand. */
-static void set_registers(struct adamem_operation *operation, const struct adm_sass *sass,
+/* How many registers a source takes, by its place among `count`. */
+static uint32_t source_width(const struct adm_sass *sass, uint32_t place, uint32_t count)
+{
+    bool last = place + 1 == count;
+    if (sass->operation.flags & ADAMEM_OPERATION_ASYNC) {
+        return last ? sass->address_registers : 1; /* a shared address, then a global one */
+    }
+    if (sass->addressed) {
+        return place == 0 ? sass->address_registers : sass->operand_registers;
+    }
+    if (sass->operation.unit == ADAMEM_UNIT_TENSOR && last && place < 2) {
+        return sass
+            ->result_registers; /* a GMMA's factors may be in shared memory, but not its sum */
+    }
+    return sass->source_registers[adm_min(place, ADAMEM_MAX_OPERANDS - 1)];
+}
+
+/* A trace names only the first register of a wide operand, and lists only operand 0 as written. */
+static void set_registers(struct adm_form *form, const struct adm_sass *sass,
                           const struct registers *written, const struct registers *read)
 {
+    struct adamem_operation *operation = &form->operation;
     uint32_t first = 0;
     uint32_t destination = written->count > 0 ? written->numbers[0] : ADAMEM_REGISTERS;
+    form->second_destination = ADAMEM_REGISTERS;
     if (written->count == 0 && sass->predicate_first && read->count > sass->addressed) {
         destination = read->numbers[first++];
+    } else if (written->count > 0 && sass->lane_bytes > operation->bytes && read->count > 1) {
+        form->second_destination = (uint8_t)read->numbers[first++];
     }
     if (destination < ADAMEM_REGISTERS) {
         operation->destination = (uint8_t)destination;
         operation->destination_count =
             (uint8_t)adm_min(sass->result_registers, ADAMEM_REGISTERS - destination);
     }
-    for (uint32_t i = first; i < read->count; i++) {
-        uint32_t count = sass->operand_registers;
-        if (operation->flags & ADAMEM_OPERATION_ASYNC) {
-            /* A shared address, then a global one. */
-            count = i + 1 == read->count ? sass->address_registers : 1;
-        } else if (sass->addressed && i == first) {
-            count = sass->address_registers;
-        } else if (i == 2 && operation->unit == ADAMEM_UNIT_FMA) {
-            /* The addend of IMAD.WIDE is as wide as its result. */
-            count = sass->result_registers;
+    for (uint32_t place = 0; first + place < read->count; place++) {
+        uint32_t number = read->numbers[first + place];
+        uint32_t count = (uint32_t)adm_min(source_width(sass, place, read->count - first),
+                                           ADAMEM_REGISTERS - number);
+        if (place < ADAMEM_MAX_OPERANDS && count > 0) {
+            operation->operands[place] = (struct adamem_operand){(uint8_t)number, (uint8_t)count};
         }
-        adm_operation_add_sources(operation, read->numbers[i], count);
+        adm_operation_add_sources(operation, number, count);
     }
 }
 
@@ -130,8 +151,11 @@ static enum adm_form_kind kind_of(const struct adm_sass *sass, const char *opcod
     if (strcmp(opcode, "REPLAY_START") == 0 || strcmp(opcode, "REPLAY_END") == 0) {
         return ADM_FORM_MARKER;
     }
+    if (sass->cache_control && sass->operation.unit == ADAMEM_UNIT_CONTROL) {
+        return ADM_FORM_IGNORED;
+    }
     if (!sass->addressed) {
-        return ADM_FORM_PLAIN;
+        return sass->known ? ADM_FORM_PLAIN : ADM_FORM_UNKNOWN;
     }
     if (sass->operation.flags & ADAMEM_OPERATION_ASYNC) {
         return ADM_FORM_ASYNC;
@@ -139,7 +163,10 @@ static enum adm_form_kind kind_of(const struct adm_sass *sass, const char *opcod
     if (sass->generic) {
         return ADM_FORM_GENERIC;
     }
-    return sass->operation.space == ADAMEM_SPACE_GLOBAL ? ADM_FORM_GLOBAL : ADM_FORM_OFFSETS;
+    if (sass->operation.space != ADAMEM_SPACE_GLOBAL) {
+        return ADM_FORM_OFFSETS;
+    }
+    return sass->lane_bytes > sass->operation.bytes ? ADM_FORM_WIDE : ADM_FORM_GLOBAL;
 }
 
 /* Ada has no TMA, so a bulk copy becomes ordinary accesses to its global side. */
@@ -155,6 +182,21 @@ static void make_bulk(struct adm_form *form, uint32_t width)
     operation->bytes = (uint8_t)(1U << adm_highest_bit(adm_min(width, 16)));
 }
 
+/* Only the newest tracers write both of a barrier's immediates. One alone could be either. */
+static const char *scan_barrier(const char *at, struct adamem_operation *operation)
+{
+    uint32_t barrier = 0;
+    uint32_t threads = 0;
+    const char *after = adm_whole_word(adm_scan_count(adm_scan_count(at, &barrier), &threads));
+    if (!after || barrier >= BARRIERS || threads % ADAMEM_LANES != 0 || threads > UINT16_MAX ||
+        operation->source_count > 0) {
+        return at;
+    }
+    operation->barrier = (uint8_t)barrier;
+    operation->barrier_threads = (uint16_t)threads;
+    return after;
+}
+
 /* The opcode's own width is used: the tracer's is wrong for signed, F64 and matrix accesses. */
 static const char *scan_width(const char *at, const struct adm_sass *sass, struct adm_form *form)
 {
@@ -163,8 +205,9 @@ static const char *scan_width(const char *at, const struct adm_sass *sass, struc
     if (!at) {
         return NULL;
     }
+    form->has_addresses = width > 0;
     if (width == 0 && sass->addressed) {
-        form->kind = ADM_FORM_PLAIN;
+        form->kind = sass->cache_control ? ADM_FORM_IGNORED : ADM_FORM_PLAIN;
         form->operation.unit = ADAMEM_UNIT_SPECIAL;
         form->operation.flags = 0;
     } else if (width > 0 && sass->bulk) {
@@ -174,6 +217,8 @@ static const char *scan_width(const char *at, const struct adm_sass *sass, struc
         const char *after = adm_whole_word(adm_scan_count(at, &groups));
         form->operation.open_groups = after ? (uint16_t)adm_min(groups, UINT16_MAX) : 0;
         return after ? after : at;
+    } else if (form->operation.unit == ADAMEM_UNIT_BARRIER) {
+        return scan_barrier(at, &form->operation);
     }
     return at;
 }
@@ -204,9 +249,8 @@ const char *adm_form_decode(const char *line, bool source_lines, uint32_t key_co
     sass.operation.line = form->operation.line;
     sass.operation.text = form->opcode;
     form->operation = sass.operation;
-    set_registers(&form->operation, &sass, &written, &read);
+    set_registers(form, &sass, &written, &read);
     form->kind = kind_of(&sass, form->opcode);
-    form->known = sass.known || form->kind == ADM_FORM_MARKER;
     form->lanes = sass.lanes;
     /* A GMMA's commit flag may stand where the width is read; it has no addresses either way. */
     form->end = scan_width(at, &sass, form);

@@ -1,9 +1,8 @@
 /*
  * The part of an Accel-Sim instruction line that is the same at each execution:
  *
- *   [block and warp] [source line] PC mask n [destinations] opcode n [sources] width | addresses
- * ...
- *                    ^-- the form, in which only the mask varies --------------------^
+ *   [block and warp] [line] PC mask n [destinations] opcode n [sources] width | addresses ...
+ *                    ^------- the form, in which only the mask varies -------^
  */
 #ifndef ADM_ACCEL_SIM_FORM_H
 #define ADM_ACCEL_SIM_FORM_H
@@ -17,6 +16,9 @@
 enum adm_form_kind {
     ADM_FORM_PLAIN,   /* nothing that matters */
     ADM_FORM_MARKER,  /* no instruction at all */
+    ADM_FORM_UNKNOWN, /* perhaps addresses, of an opcode that is not known */
+    ADM_FORM_IGNORED, /* the same, of a cache control that is not modelled */
+    ADM_FORM_WIDE,    /* global addresses of 32 bytes each */
     ADM_FORM_GLOBAL,  /* addresses, as they are */
     ADM_FORM_OFFSETS, /* shared or local addresses */
     ADM_FORM_GENERIC, /* addresses that say their own space */
@@ -27,7 +29,8 @@ enum adm_form_kind {
 struct adm_form {
     struct adamem_operation operation; /* its `text` is `opcode` */
     enum adm_form_kind kind;
-    bool known;
+    bool has_addresses;
+    uint8_t second_destination; /* of a wide load, or ADAMEM_REGISTERS */
     uint32_t mask;
     uint32_t lanes;   /* those whose addresses count */
     uint32_t columns; /* the numbers before the PC, the source line included */

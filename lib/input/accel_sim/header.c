@@ -31,12 +31,8 @@ static const char *scan_dimensions(const char *at, uint32_t dimensions[3])
 static enum adamem_status set_name(struct adm_header *header, const char *value,
                                    struct adamem_error *error)
 {
-    size_t length = strlen(value);
-    while (length > 0 && adm_is_blank(value[length - 1])) {
-        length--;
-    }
     free(header->name);
-    header->name = strndup(value, length);
+    header->name = strndup(value, adm_trimmed_length(value, strlen(value)));
     return header->name ? ADAMEM_OK : adm_no_memory(error);
 }
 

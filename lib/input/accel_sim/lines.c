@@ -1,9 +1,10 @@
+/* Matches each line against the forms that are known, and passes its instruction on. */
 #include "input/accel_sim/lines.h"
 
 #include "input/accel_sim/addresses.h"
 #include "input/accel_sim/form.h"
+#include "input/reader/lanes.h"
 #include "input/reader/operations.h"
-#include "support/bits.h"
 #include "support/scan.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@
 
 _Static_assert(MAX_FORM_BYTES < ADM_STREAM_SLACK, "a comparison may run past the line's end");
 
-enum warning { WARN_OPCODE = 1, WARN_NULL = 2, WARN_WINDOWS = 4, WARN_BULK = 8 };
+enum warning { WARN_WRAPPED = 1, WARN_NULL = 2, WARN_WINDOWS = 4, WARN_BULK = 8 };
 
 struct entry {
     struct entry *successor; /* the form of the line that last followed this one */
@@ -26,6 +27,8 @@ struct entry {
     uint32_t mask; /* the last one seen, which is also the one in `text` */
     uint32_t lanes;
     uint8_t kind;
+    bool has_addresses;
+    uint8_t second_destination;
     uint8_t length;
     uint8_t mask_offset;
     uint8_t line_length; /* of a plain line that is in `text` whole, with its newline; else 0 */
@@ -50,7 +53,7 @@ struct adm_lines {
     struct adm_sorter *sorter;
     struct adm_warp_key key;
 
-    const struct adm_input *input;
+    struct adm_input *input;
     const struct adm_header *header;
     struct adm_operations operations;
     unsigned warned;
@@ -61,7 +64,7 @@ struct adm_lines {
     struct entry *buckets[BUCKETS];
 };
 
-enum adamem_status adm_lines_create(const struct adm_input *input, const struct adm_header *header,
+enum adamem_status adm_lines_create(struct adm_input *input, const struct adm_header *header,
                                     struct adm_lines **lines, struct adamem_error *error)
 {
     struct adm_lines *made = *lines = calloc(1, sizeof *made);
@@ -113,6 +116,22 @@ static void warn_once(struct adm_lines *lines, enum warning warning, const char 
     if (!(lines->warned & warning)) {
         lines->warned |= warning;
         adm_warn(lines->input, lines->stream, kind, "%s %s", opcode, text);
+    }
+}
+
+/* `lowest` is 1 for global addresses, and 0 for offsets. */
+static inline void check_lanes(struct adm_lines *lines, const struct adamem_instruction *access,
+                               uint64_t lowest)
+{
+    if (adm_lanes_lie_within(access, lowest, ADM_WRAPPED_ADDRESS)) {
+        return;
+    }
+    const char *opcode = access->operation->text;
+    if (adm_lanes_lie_within(access, 0, ADM_WRAPPED_ADDRESS)) {
+        warn_once(lines, WARN_NULL, "null-address", opcode,
+                  "has a lane at address 0, as all loads have for tracers of April to August 2022");
+    } else {
+        warn_once(lines, WARN_WRAPPED, "wrapped-address", opcode, ADM_WRAPPED_WARNING);
     }
 }
 
@@ -228,10 +247,6 @@ static enum adamem_status learn(struct adm_lines *lines, struct entry **found, c
     ADM_TRY(adm_stream_locate(
         lines->stream,
         adm_operations_intern(&lines->operations, &form.operation, &operation, error), error));
-    if (!form.known) {
-        warn_once(lines, WARN_OPCODE, "unknown-opcode", form.opcode,
-                  "is not known; such opcodes run as arithmetic and touch no memory");
-    }
     lines->saw_exit |= adm_is_exit(operation);
     lines->saw_immediate |= form.kind == ADM_FORM_PLAIN && !adm_at_line_end(form.end);
 
@@ -256,6 +271,8 @@ static enum adamem_status learn(struct adm_lines *lines, struct entry **found, c
     entry->mask = form.mask;
     entry->lanes = form.lanes;
     entry->kind = (uint8_t)form.kind;
+    entry->has_addresses = form.has_addresses;
+    entry->second_destination = form.second_destination;
     *found = entry;
     *end = form.end;
     return ADAMEM_OK;
@@ -296,6 +313,11 @@ static enum adamem_status find_part(struct adm_lines *lines, struct entry *entry
         struct adamem_operation part = *entry->operation;
         part.space = (uint8_t)space;
         part.flags |= later ? ADAMEM_OPERATION_UNCOUNTED : 0;
+        if (later && entry->kind == ADM_FORM_WIDE) {
+            part.destination = entry->second_destination % ADAMEM_REGISTERS;
+            part.destination_count = (uint8_t)adm_min(part.destination_count,
+                                                      ADAMEM_REGISTERS - entry->second_destination);
+        }
         ADM_TRY(adm_stream_locate(
             lines->stream, adm_operations_intern(&lines->operations, &part, known, error), error));
     }
@@ -331,6 +353,19 @@ static enum adamem_status emit_generic(struct adm_lines *lines, struct entry *en
     return ADAMEM_OK;
 }
 
+static enum adamem_status emit_wide(struct adm_lines *lines, struct entry *entry,
+                                    const struct adamem_instruction *whole,
+                                    struct adamem_error *error)
+{
+    for (uint32_t half = 0; half < 2; half++) {
+        uint64_t lanes[ADAMEM_LANES];
+        struct adamem_instruction part = adm_lanes_half(whole, half, lanes);
+        ADM_TRY(find_part(lines, entry, ADAMEM_SPACE_GLOBAL, half, &part.operation, error));
+        ADM_TRY(emit(lines, &part, error));
+    }
+    return ADAMEM_OK;
+}
+
 static enum adamem_status emit_bulk(struct adm_lines *lines, struct entry *entry, const char *at,
                                     struct adamem_error *error)
 {
@@ -342,6 +377,7 @@ static enum adamem_status emit_bulk(struct adm_lines *lines, struct entry *entry
         struct adamem_instruction part = {0};
         ADM_TRY(find_part(lines, entry, ADAMEM_SPACE_GLOBAL, later, &part.operation, error));
         if ((sound = adm_bulk_take(&bulk, &part, lines->lanes))) {
+            check_lanes(lines, &part, 1);
             ADM_TRY(emit(lines, &part, error));
         }
     }
@@ -378,24 +414,28 @@ static enum adamem_status emit_access(struct adm_lines *lines, struct entry *ent
         return emit_bulk(lines, entry, *at, error);
     }
     struct adamem_instruction access = {.operation = entry->operation, .mask = entry->mask};
+    if (entry->kind == ADM_FORM_UNKNOWN || entry->kind == ADM_FORM_IGNORED) {
+        struct adm_input *input = lines->input;
+        adm_unmodelled_add(entry->kind == ADM_FORM_UNKNOWN ? &input->unknown_opcodes
+                                                           : &input->cache_controls,
+                           lines->stream, entry->operation->text, entry->has_addresses);
+        return emit(lines, &access, error);
+    }
     const char *end = adm_addresses_scan(*at, &access, lines->lanes);
     if (!end || (lines->sorter && is_cut_address(lines, end))) {
         return expected(lines, "address mode 0, 1 or 2 and an address for each active lane", error);
     }
     *at = end;
     access.mask &= entry->lanes;
-    if (entry->kind == ADM_FORM_GLOBAL) {
-        if (ADM_UNLIKELY(access.stride == 0 && access.at.base == 0) && access.mask != 0) {
-            warn_once(lines, WARN_NULL, "null-address", access.operation->text,
-                      "is at address 0, as all loads are for tracers of April to August 2022");
-        }
-    } else if (entry->kind == ADM_FORM_OFFSETS) {
+    if (entry->kind == ADM_FORM_ASYNC && is_other_half(lines, &access)) {
+        return ADAMEM_OK;
+    }
+    check_lanes(lines, &access, entry->kind != ADM_FORM_OFFSETS);
+    if (entry->kind == ADM_FORM_OFFSETS) {
         adm_addresses_to_offsets(&access, lines->header, lines->lanes);
-    } else if (entry->kind == ADM_FORM_ASYNC) {
-        if (is_other_half(lines, &access)) {
-            return ADAMEM_OK;
-        }
-    } else if (access.mask != 0) {
+    } else if (entry->kind == ADM_FORM_WIDE) {
+        return emit_wide(lines, entry, &access, error);
+    } else if (entry->kind == ADM_FORM_GENERIC && access.mask != 0) {
         return emit_generic(lines, entry, &access, error);
     }
     return emit(lines, &access, error);

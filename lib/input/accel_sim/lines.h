@@ -12,7 +12,7 @@
 struct adm_lines;
 
 /* The lines of one kernel. Its operations last until this is destroyed. */
-enum adamem_status adm_lines_create(const struct adm_input *input, const struct adm_header *header,
+enum adamem_status adm_lines_create(struct adm_input *input, const struct adm_header *header,
                                     struct adm_lines **lines, struct adamem_error *error);
 void adm_lines_destroy(struct adm_lines *lines);
 

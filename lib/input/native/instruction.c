@@ -1,9 +1,9 @@
 /* [register =] opcode [address or list] [registers and options] */
 #include "input/native/words.h"
 
+#include "input/reader/lanes.h"
 #include "input/reader/operations.h"
 #include "input/sass/opcodes.h"
-#include "support/bits.h"
 #include "support/scan.h"
 
 #include <stdio.h>
@@ -24,6 +24,8 @@ static const struct opcode {
     {.name = "commit", .unit = ADAMEM_UNIT_ASYNC_COMMIT},
     {.name = "wait", .unit = ADAMEM_UNIT_ASYNC_WAIT},
     {.name = "barrier", .unit = ADAMEM_UNIT_BARRIER},
+    {.name = "arrive", .unit = ADAMEM_UNIT_BARRIER, .flags = ADAMEM_OPERATION_ARRIVE},
+    {.name = "invalidate", .unit = ADAMEM_UNIT_INVALIDATE_L1},
     {.name = "control", .unit = ADAMEM_UNIT_CONTROL},
     {.name = "fma", .unit = ADAMEM_UNIT_FMA, .has_result = true},
     {.name = "alu", .unit = ADAMEM_UNIT_ALU, .has_result = true},
@@ -46,6 +48,7 @@ static const struct {
     {"no_allocate", ADAMEM_CACHE_NO_ALLOCATE},
     {"fetch64", ADAMEM_CACHE_FETCH_HALF},
     {"fetch128", ADAMEM_CACHE_FETCH_LINE},
+    {"fetch256", ADAMEM_CACHE_FETCH_LINE | ADAMEM_CACHE_FETCH_PAIR},
 };
 
 /* What is known of an access before all its options are. */
@@ -122,7 +125,8 @@ static enum adamem_status parse_cache(struct adm_words *words, uint8_t *flags)
         }
         if (i == ADM_COUNT(cache_operators)) {
             return adm_words_expected(
-                words, "ca, cg, cs, evict_first, evict_last, no_allocate, fetch64 or fetch128");
+                words,
+                "ca, cg, cs, evict_first, evict_last, no_allocate, fetch64, fetch128 or fetch256");
         }
         *flags |= cache_operators[i].flags;
         if (*after != ',') {
@@ -161,9 +165,9 @@ static enum adamem_status parse_access_option(struct adm_words *words, struct ac
     if (adm_words_take_key(words, "cache")) {
         return parse_cache(words, &operation->cache);
     }
-    return adm_words_expected(words, access->listed
-                                         ? "a register, bytes=, mask=, space= or cache="
-                                         : "a register, bytes=, stride=, mask=, space= or cache=");
+    return adm_words_expected(
+        words, access->listed ? "a register, bytes=, mask=, space=, cache= or pc="
+                              : "a register, bytes=, stride=, mask=, space=, cache= or pc=");
 }
 
 static enum adamem_status parse_operand(struct adm_words *words, struct access *access,
@@ -185,6 +189,9 @@ static enum adamem_status parse_operand(struct adm_words *words, struct access *
     } else if (adm_words_take_key(words, "mask")) {
         ADM_TRY(adm_words_number(words, 0, UINT32_MAX, &value));
         statement->instruction.mask = (uint32_t)value;
+    } else if (adm_words_take_key(words, "pc")) {
+        statement->has_pc = true;
+        return adm_words_number(words, 0, UINT64_MAX, &operation->pc);
     } else if (is_access(operation)) {
         return parse_access_option(words, access, statement);
     } else if (operation->unit == ADAMEM_UNIT_MEMORY) {
@@ -195,21 +202,9 @@ static enum adamem_status parse_operand(struct adm_words *words, struct access *
         ADM_TRY(adm_words_number(words, 0, UINT16_MAX, &value));
         operation->open_groups = (uint16_t)value;
     } else {
-        return adm_words_expected(words, "a register or mask=");
+        return adm_words_expected(words, "a register, mask= or pc=");
     }
     return ADAMEM_OK;
-}
-
-static bool leaves_window(const struct adamem_instruction *instruction, const uint64_t *lanes)
-{
-    for (uint32_t rest = instruction->mask; rest; rest &= rest - 1) {
-        uint32_t lane = adm_lowest_bit(rest);
-        uint64_t step = (uint64_t)(int64_t)instruction->stride;
-        if ((lanes ? lanes[lane] : instruction->at.base + lane * step) >= ADM_WINDOW_BYTES) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static enum adamem_status finish_access(const struct adm_words *words, const struct access *access,
@@ -237,7 +232,7 @@ static enum adamem_status finish_access(const struct adm_words *words, const str
     } else if (operation->flags && operation->space != ADAMEM_SPACE_GLOBAL) {
         fault = "load_async takes the global address that it reads";
     } else if (operation->space != ADAMEM_SPACE_GLOBAL &&
-               leaves_window(instruction, access->listed ? statement->lanes : NULL)) {
+               !adm_lanes_lie_within(instruction, 0, ADM_WINDOW_BYTES)) {
         fault = "shared and local addresses are offsets from 0 to 16 MiB";
     }
     return fault ? adm_stream_fail(words->stream, words->error, "%s", fault) : ADAMEM_OK;

@@ -1,6 +1,7 @@
 /* The native format as a source: how its statements make up kernels, blocks and warps. */
 #include "input/native/statement.h"
 #include "input/reader/blocks.h"
+#include "input/reader/lanes.h"
 #include "input/reader/operations.h"
 #include "input/reader/reader.h"
 #include "support/array.h"
@@ -34,6 +35,7 @@ struct reader {
     uint32_t warp_count;
     uint32_t next_index[3];
     uint64_t blocks_read;
+    bool warned; /* of an address that wraps */
 };
 
 /* The warps of the block that is being read. */
@@ -64,11 +66,7 @@ static enum adamem_status next_text(struct reader *reader, struct adamem_error *
     do {
         struct adm_line line;
         ADM_TRY(adm_stream_line(reader->stream, &line, error));
-        size_t length = strcspn(line.text, "#");
-        while (length > 0 && adm_is_blank(line.text[length - 1])) {
-            length--;
-        }
-        line.text[length] = '\0';
+        line.text[adm_trimmed_length(line.text, strcspn(line.text, "#"))] = '\0';
         reader->text = adm_skip_blanks(line.text);
     } while (*reader->text == '\0');
     return ADAMEM_OK;
@@ -256,13 +254,19 @@ static enum adamem_status add_instruction(struct reader *reader, uint32_t lanes,
     struct adm_statement *statement = &reader->statement;
     char text[MAX_TEXT_BYTES + 1];
     statement->operation.text = statement->name;
-    if (reader->operations.count < MAX_DISTINCT_LINES && reader->stream->line <= UINT32_MAX) {
+    if (!statement->has_pc && reader->operations.count < MAX_DISTINCT_LINES &&
+        reader->stream->line <= UINT32_MAX) {
         (void)snprintf(text, sizeof text, "%s", reader->text);
         statement->operation.text = text;
         statement->operation.line = (uint32_t)reader->stream->line;
     }
     reader->has_statement = false;
     statement->instruction.mask &= lanes;
+    if (!reader->warned && !adm_lanes_lie_within(&statement->instruction, 0, ADM_WRAPPED_ADDRESS)) {
+        reader->warned = true;
+        adm_warn(reader->input, reader->stream, "wrapped-address", "%s " ADM_WRAPPED_WARNING,
+                 statement->name);
+    }
     enum adamem_status status = adm_operations_intern(&reader->operations, &statement->operation,
                                                       &statement->instruction.operation, error);
     statement->operation.text = NULL;

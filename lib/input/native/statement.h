@@ -26,6 +26,7 @@ struct adm_statement {
     struct adamem_range range;         /* of an array or a copy, without its name */
     struct adamem_work kernel;         /* without its name and arrays */
     bool has_index;
+    bool has_pc;
     uint32_t index[3];                     /* of a block, or a warp in [0] */
     struct adamem_operation operation;     /* without its line and text */
     struct adamem_instruction instruction; /* without its operation */

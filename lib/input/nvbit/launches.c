@@ -96,18 +96,22 @@ enum adamem_status adm_nvbit_launches_add(struct adm_nvbit_launches *launches,
     return launch->name != NULL ? ADAMEM_OK : adm_no_memory(error);
 }
 
-/* The LAUNCH line of these accesses, if ids differ by `offset` and its grid holds them. */
+/* The LAUNCH line of these accesses, if ids differ by `offset`. */
 static struct adm_nvbit_launch *partner(const struct adm_nvbit_launches *launches,
                                         const struct adm_nvbit_launch *accesses, uint32_t offset)
 {
     uint64_t key = 0;
     struct adm_nvbit_launch *launch =
         find(launches, accesses->context, accesses->id + offset, &key);
-    bool fits = accesses->first_line != 0 && launch != NULL && launch->name != NULL;
-    for (int axis = 0; fits && axis < 3; axis++) {
-        fits = accesses->extent[axis] <= launch->shape.grid[axis];
-    }
-    return fits ? launch : NULL;
+    return accesses->first_line != 0 && launch != NULL && launch->name != NULL ? launch : NULL;
+}
+
+bool adm_nvbit_fits_grid(const struct adm_nvbit_launch *launch,
+                         const struct adm_nvbit_launch *accesses)
+{
+    const uint32_t *grid = launch->shape.grid;
+    const uint32_t *extent = accesses->extent;
+    return extent[0] <= grid[0] && extent[1] <= grid[1] && extent[2] <= grid[2];
 }
 
 /*
@@ -123,7 +127,8 @@ static uint32_t id_offset(const struct adm_nvbit_launches *launches)
         lowest_id = entry->name != NULL ? adm_min(lowest_id, entry->id) : lowest_id;
         for (uint32_t offset = 0; offset < 2; offset++) {
             const struct adm_nvbit_launch *launch = partner(launches, entry, offset);
-            in_order[offset] += launch != NULL && launch->launch_line < entry->first_line;
+            in_order[offset] += launch != NULL && launch->launch_line < entry->first_line &&
+                                adm_nvbit_fits_grid(launch, entry);
         }
     }
     if (lowest_id == 0 || launches->unnumbered > 0) {
@@ -154,7 +159,6 @@ static void put_in_order(struct adm_nvbit_kernel *list, size_t with_accesses, si
 }
 
 enum adamem_status adm_nvbit_launches_pair(struct adm_nvbit_launches *launches,
-
                                            struct adamem_error *error)
 {
     struct adm_nvbit_kernel *list = calloc(2 * (size_t)launches->all.count + 1, sizeof *list);

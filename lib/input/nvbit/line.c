@@ -4,7 +4,7 @@
  */
 #include "input/nvbit/nvbit.h"
 
-#include "input/records/record.h"
+#include "support/scan.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static const char *expect(const char *at, const char *text)
 
 static const char *number(const char *at, uint64_t *value)
 {
-    return at != NULL ? adm_scan_radix(at, 10, value) : NULL;
+    return adm_scan_radix(at, 10, value);
 }
 
 static const char *small_number(const char *at, uint32_t *value)
@@ -148,19 +148,23 @@ static const char *parse_numbered(const char *at, struct adm_nvbit_line *line)
     return parse_access(at != NULL ? at : "", line);
 }
 
-const char *adm_nvbit_parse(const char *text, struct adm_nvbit_line *line)
+const char *adm_nvbit_parse(const char *text, bool numbered, struct adm_nvbit_line *line)
 {
     memset(line, 0, offsetof(struct adm_nvbit_line, lanes));
     const char *at = after(text, "MEMTRACE: ");
     if (at != NULL) {
         return parse_numbered(at, line);
     }
+    if (numbered) {
+        return NULL;
+    }
     at = strstr(text, "CTA ");
     if (at != NULL && expect(triple(at + strlen("CTA "), line->cta), " - ") != NULL) {
         return parse_access(at, line);
     }
+    /* The program may print something like it, so only the shape of the whole shows a record. */
     at = after(text, "Kernel ");
-    if (after(at, " - grid size ") != NULL) {
+    if (expect(triple(after(at, " - grid size "), line->shape.grid), " - block size ") != NULL) {
         return parse_launch(at, line);
     }
     line->text = after(text, "NVBit (NVidia Binary Instrumentation Tool v");

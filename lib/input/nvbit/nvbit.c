@@ -5,11 +5,11 @@
 #include "input/nvbit/nvbit.h"
 
 #include "input/reader/blocks.h"
+#include "input/reader/lanes.h"
 #include "input/reader/operations.h"
 #include "input/reader/reader.h"
 #include "input/reader/sorter.h"
 #include "input/sass/opcodes.h"
-#include "support/bits.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ enum {
     RECOGNISED_LINE_BYTES = 8192
 };
 
-enum warning { WARN_OPCODE = 1, WARN_GENERIC = 2, WARN_WARPS = 4 };
+enum warning { WARN_WRAPPED = 1, WARN_GENERIC = 2, WARN_WARPS = 4 };
 
 struct reader {
     struct adm_input *input;
@@ -38,6 +38,8 @@ struct reader {
     uint32_t warp_count;
     uint32_t loads_in_flight;
     uint32_t warned;
+    bool numbered; /* it is of NVBit 1.5 or later */
+    uint64_t foreign_lines;
     char name[48];
     char assumptions[400];
 };
@@ -85,10 +87,11 @@ static void set_addresses(struct adamem_instruction *instruction, const uint64_t
 
 static void warn_of_opcode(struct reader *reader, const struct adm_sass *sass, const char *opcode)
 {
-    const struct adm_input *input = reader->input;
-    if ((!sass->known || sass->bulk) && first_time(reader, WARN_OPCODE)) {
-        adm_warn(input, input->stream, "unknown-opcode",
-                 "%s is not modelled; it issues and touches no memory", opcode);
+    struct adm_input *input = reader->input;
+    if (!sass->known || sass->bulk) {
+        adm_unmodelled_add(&input->unknown_opcodes, input->stream, opcode, true);
+    } else if (sass->cache_control && !sass->addressed) {
+        adm_unmodelled_add(&input->cache_controls, input->stream, opcode, true);
     }
     if (sass->generic && first_time(reader, WARN_GENERIC)) {
         adm_warn(input, input->stream, "generic-address",
@@ -116,7 +119,7 @@ static enum adamem_status add_access(struct reader *reader, struct adm_nvbit_lin
         line->lanes[lane] &=
             operation->space == ADAMEM_SPACE_GLOBAL ? UINT64_MAX : ADM_WINDOW_BYTES - 1;
     }
-    if ((operation->flags & ADAMEM_OPERATION_ASYNC) != 0 && bits < ADM_WINDOW_BYTES) {
+    if ((operation->flags & ADAMEM_OPERATION_ASYNC) != 0 && adm_is_shared_offset(bits)) {
         return ADAMEM_OK; /* the shared half of an LDGSTS, whose global half is the instruction */
     }
     if (sass.addressed) {
@@ -127,50 +130,68 @@ static enum adamem_status add_access(struct reader *reader, struct adm_nvbit_lin
     operation->flags = 0; /* the log does not show where a warp waits for its copies */
     operation->pc = line->pc;
     operation->text = opcode;
-    enum adamem_status status =
-        adm_operations_intern(&reader->opcodes, operation, &instruction.operation, error);
+    if (bits >= ADM_WRAPPED_ADDRESS && first_time(reader, WARN_WRAPPED)) {
+        adm_warn(reader->input, reader->input->stream, "wrapped-address", "%s " ADM_WRAPPED_WARNING,
+                 opcode);
+    }
     struct adm_warp_key key = {kernel, {line->cta[0], line->cta[1], line->cta[2]}, line->slot};
-    return status == ADAMEM_OK ? adm_sorter_add(reader->sorter, &key, &instruction, error) : status;
+    bool wide = sass.lane_bytes > operation->bytes;
+    for (uint32_t half = 0; half <= wide; half++) {
+        uint64_t lanes[ADAMEM_LANES];
+        struct adamem_instruction part =
+            wide ? adm_lanes_half(&instruction, half, lanes) : instruction;
+        ADM_TRY(adm_operations_intern(&reader->opcodes, operation, &part.operation, error));
+        ADM_TRY(adm_sorter_add(reader->sorter, &key, &part, error));
+        operation->flags = ADAMEM_OPERATION_UNCOUNTED;
+    }
+    return ADAMEM_OK;
+}
+
+static enum adamem_status read_line(struct reader *reader, const struct adm_line *text,
+                                    struct adamem_error *error)
+{
+    struct adm_nvbit_line line;
+    const char *problem = adm_nvbit_parse(text->text, reader->numbered, &line);
+    if (problem != NULL) {
+        return adm_fail(error, ADAMEM_INVALID, "%s", problem);
+    }
+    if (line.kind == ADM_NVBIT_FOREIGN) {
+        reader->foreign_lines += text->length > 0;
+        return ADAMEM_OK;
+    }
+    reader->numbered |= line.numbered;
+    uint32_t kernel = 0;
+    ADM_TRY(adm_nvbit_launches_add(&reader->launches, &line, reader->input->stream->line, &kernel,
+                                   error));
+    return line.kind == ADM_NVBIT_ACCESS ? add_access(reader, &line, kernel, error) : ADAMEM_OK;
 }
 
 static enum adamem_status read_log(struct reader *reader, struct adamem_error *error)
 {
     struct adm_stream *stream = reader->input->stream;
     struct adm_line text;
-    uint64_t foreign_lines = 0;
     enum adamem_status status;
     while ((status = adm_stream_line(stream, &text, error)) == ADAMEM_OK) {
-        struct adm_nvbit_line line;
-        uint32_t kernel = 0;
-        const char *problem = adm_nvbit_parse(text.text, &line);
-        if (problem != NULL) {
-            return adm_stream_fail(stream, error, "%s", problem);
-        }
-        if (line.kind == ADM_NVBIT_FOREIGN) {
-            foreign_lines += text.length > 0;
-            continue;
-        }
-        status = adm_nvbit_launches_add(&reader->launches, &line, stream->line, &kernel, error);
-        if (status == ADAMEM_OK && line.kind == ADM_NVBIT_ACCESS) {
-            status = add_access(reader, &line, kernel, error);
-        }
-        if (status != ADAMEM_OK) {
-            return adm_stream_locate(stream, status, error);
-        }
+        ADM_TRY(adm_stream_locate(stream, read_line(reader, &text, error), error));
     }
     if (status != ADAMEM_END) {
         return status;
     }
     size_t used = strlen(reader->assumptions);
-    if (foreign_lines > 0) {
+    if (reader->foreign_lines > 0) {
         (void)snprintf(reader->assumptions + used, sizeof reader->assumptions - used,
-                       " Lines of other output that were skipped: %" PRIu64 ".", foreign_lines);
+                       " Lines of other output that were skipped: %" PRIu64 ".",
+                       reader->foreign_lines);
     }
-    status = adm_nvbit_launches_pair(&reader->launches, error);
-    if (status == ADAMEM_OK && reader->launches.kernel_count == 0) {
+    ADM_TRY(adm_nvbit_launches_pair(&reader->launches, error));
+    if (reader->launches.kernel_count == 0) {
         return adm_stream_fail(stream, error, "the log ends without a record of NVBit's mem_trace");
     }
-    return status == ADAMEM_OK ? adm_sorter_finish(reader->sorter, error) : status;
+    if (reader->launches.with_accesses == 0) {
+        adm_warn(reader->input, stream, "no-accesses",
+                 "the log has launches, but no access was read from it");
+    }
+    return adm_sorter_finish(reader->sorter, error);
 }
 
 /* ---- Kernels and blocks ---- */
@@ -179,14 +200,12 @@ static enum adamem_status read_log(struct reader *reader, struct adamem_error *e
 static enum adamem_status skip_to(struct reader *reader, uint32_t kernel,
                                   struct adamem_error *error)
 {
-    enum adamem_status status = ADAMEM_OK;
     const struct adm_warp_key *key;
-    while (status == ADAMEM_OK && (key = adm_sorter_peek(reader->sorter)) != NULL &&
-           key->kernel < kernel) {
+    while ((key = adm_sorter_peek(reader->sorter)) != NULL && key->kernel < kernel) {
         struct adamem_instruction dropped;
-        status = adm_sorter_take(reader->sorter, &dropped, error);
+        ADM_TRY(adm_sorter_take(reader->sorter, &dropped, error));
     }
-    return status;
+    return ADAMEM_OK;
 }
 
 static void describe_kernel(const struct adm_nvbit_kernel *kernel, struct adamem_work *work)
@@ -209,10 +228,9 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
                                     struct adamem_error *error)
 {
     struct reader *reader = context;
-    enum adamem_status status =
-        reader->launches.kernels == NULL ? read_log(reader, error) : ADAMEM_OK;
+    ADM_TRY(reader->launches.kernels == NULL ? read_log(reader, error) : ADAMEM_OK);
     adm_operations_clear(&reader->wired);
-    while (status == ADAMEM_OK && reader->next_kernel < reader->launches.kernel_count) {
+    while (reader->next_kernel < reader->launches.kernel_count) {
         const struct adm_nvbit_kernel *kernel = &reader->launches.kernels[reader->next_kernel++];
         const char *name = kernel->launch != NULL ? kernel->launch->name : reader->name;
         if (kernel->launch == NULL) {
@@ -224,13 +242,18 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
             work->name = name;
             reader->accesses = kernel->accesses;
             reader->place.line = kernel->position;
+            if (kernel->launch && kernel->accesses &&
+                !adm_nvbit_fits_grid(kernel->launch, kernel->accesses)) {
+                adm_warn(reader->input, &reader->place, "beyond-grid",
+                         "%s has accesses from blocks outside its grid, which run too", name);
+            }
             reader->warp_count = (uint32_t)adm_divide_up(
                 (uint64_t)work->block[0] * work->block[1] * work->block[2], ADAMEM_LANES);
             return kernel->accesses != NULL ? skip_to(reader, kernel->accesses->kernel, error)
                                             : ADAMEM_OK;
         }
     }
-    return status == ADAMEM_OK ? adm_input_end(reader->input) : status;
+    return adm_input_end(reader->input);
 }
 
 /*
@@ -268,21 +291,15 @@ static bool is_next(const struct reader *reader, const struct adm_warp_key *bloc
 static enum adamem_status add_warp(struct reader *reader, struct adamem_error *error)
 {
     struct adm_warp_key key = *adm_sorter_peek(reader->sorter);
-    enum adamem_status status = ADAMEM_OK;
-    uint64_t loads = 0;
-    while (status == ADAMEM_OK && is_next(reader, &key, true)) {
+    for (uint64_t loads = 0; is_next(reader, &key, true);) {
         struct adamem_instruction instruction;
-        status = adm_sorter_take(reader->sorter, &instruction, error);
-        if (status == ADAMEM_OK) {
-            struct adamem_operation wired = *instruction.operation;
-            wire(&wired, reader->loads_in_flight, &loads);
-            status = adm_operations_intern(&reader->wired, &wired, &instruction.operation, error);
-        }
-        if (status == ADAMEM_OK) {
-            status = adm_blocks_add(reader->blocks, &instruction, 1, error);
-        }
+        ADM_TRY(adm_sorter_take(reader->sorter, &instruction, error));
+        struct adamem_operation wired = *instruction.operation;
+        wire(&wired, reader->loads_in_flight, &loads);
+        ADM_TRY(adm_operations_intern(&reader->wired, &wired, &instruction.operation, error));
+        ADM_TRY(adm_blocks_add(reader->blocks, &instruction, 1, error));
     }
-    return status;
+    return ADAMEM_OK;
 }
 
 static enum adamem_status open_block(void *context, struct adamem_block *block,
@@ -344,7 +361,7 @@ static enum adm_match recognise(const struct adm_prefix *prefix,
         size_t length = (size_t)adm_min((size_t)(newline - at), sizeof text - 1);
         memcpy(text, at, length);
         text[length] = '\0';
-        (void)adm_nvbit_parse(text, &line);
+        (void)adm_nvbit_parse(text, false, &line);
         if (line.kind != ADM_NVBIT_FOREIGN) {
             match = line.kind == ADM_NVBIT_BANNER ? ADM_MATCH_LIKELY : ADM_MATCH_CERTAIN;
         }

@@ -36,8 +36,11 @@ struct adm_nvbit_line {
     uint64_t lanes[ADAMEM_LANES];
 };
 
-/* Reads a NUL-terminated line. Gives NULL, or what is wrong with the record in it. */
-const char *adm_nvbit_parse(const char *text, struct adm_nvbit_line *line);
+/*
+ * Reads a NUL-terminated line. Gives NULL, or what is wrong with the record in it. In a log that is
+ * known to be `numbered`, what looks like a record of NVBit 1.4 is the program's own output.
+ */
+const char *adm_nvbit_parse(const char *text, bool numbered, struct adm_nvbit_line *line);
 
 /* All that a log says under one context and launch id. */
 struct adm_nvbit_launch {
@@ -87,6 +90,8 @@ void adm_nvbit_launches_free(struct adm_nvbit_launches *launches);
 enum adamem_status adm_nvbit_launches_add(struct adm_nvbit_launches *launches,
                                           const struct adm_nvbit_line *line, uint64_t where,
                                           uint32_t *kernel, struct adamem_error *error);
+bool adm_nvbit_fits_grid(const struct adm_nvbit_launch *launch,
+                         const struct adm_nvbit_launch *accesses);
 /* After the last line: pairs LAUNCH lines with their accesses, and fills `kernels`. */
 enum adamem_status adm_nvbit_launches_pair(struct adm_nvbit_launches *launches,
                                            struct adamem_error *error);

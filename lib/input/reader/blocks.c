@@ -1,7 +1,9 @@
+/* Stores each warp's instructions in slices, and announces their pages. */
 #include "input/reader/blocks.h"
 
 #include "input/io/spill.h"
-#include "support/bits.h"
+#include "input/reader/lanes.h"
+#include "support/array.h"
 
 #include <adamem/page_table.h>
 
@@ -52,8 +54,7 @@ struct adm_blocks {
 
     struct adm_spill spill;
     uint32_t slot_count;
-    uint32_t *free_slots;
-    uint32_t free_slot_count;
+    ADM_ARRAY(uint32_t) free_slots;
 
     struct adamem_page_table *pages;
     uint32_t page_shift;
@@ -86,7 +87,7 @@ void adm_blocks_destroy(struct adm_blocks *blocks)
         free(block);
     }
     adm_spill_free(&blocks->spill);
-    free(blocks->free_slots);
+    free(blocks->free_slots.items);
     free(blocks->scratch);
     free(blocks);
 }
@@ -110,20 +111,16 @@ static enum adamem_status announce(struct adm_blocks *blocks,
 {
     uint32_t shift = blocks->page_shift;
     uint64_t last_byte = instruction->operation->bytes - 1U;
-    uint64_t stride = (uint64_t)(int64_t)instruction->stride;
-    bool listed = instruction->stride == ADAMEM_STRIDE_LIST;
-    if (!listed) {
+    if (instruction->stride != ADAMEM_STRIDE_LIST) {
         uint64_t first = instruction->at.base;
-        uint64_t last = first + (ADAMEM_LANES - 1) * stride;
+        uint64_t last = adm_lane_address(instruction, ADAMEM_LANES - 1);
         uint64_t differing = (first ^ last) | (first ^ (first + last_byte));
         if ((differing | (first ^ (last + last_byte))) >> shift == 0) {
             return announce_page(blocks, first >> shift, error);
         }
     }
     for (uint32_t rest = instruction->mask; rest; rest &= rest - 1) {
-        uint32_t lane = adm_lowest_bit(rest);
-        uint64_t address =
-            listed ? instruction->at.lanes[lane] : instruction->at.base + lane * stride;
+        uint64_t address = adm_lane_address(instruction, adm_lowest_bit(rest));
         ADM_TRY(announce_page(blocks, address >> shift, error));
         if (ADM_UNLIKELY((address ^ (address + last_byte)) >> shift)) {
             ADM_TRY(announce_page(blocks, (address + last_byte) >> shift, error));
@@ -185,18 +182,13 @@ static enum adamem_status keep_scratch(struct adm_blocks *blocks, struct adamem_
 static enum adamem_status take_slot(struct adm_blocks *blocks, uint32_t *slot,
                                     struct adamem_error *error)
 {
-    if (blocks->free_slot_count > 0) {
-        *slot = blocks->free_slots[--blocks->free_slot_count];
+    if (blocks->free_slots.count > 0) {
+        *slot = blocks->free_slots.items[--blocks->free_slots.count];
         return ADAMEM_OK;
     }
     /* The free list has room for every slot, so that giving one back cannot fail. */
-    if (blocks->slot_count == 0 || adm_is_power_of_two(blocks->slot_count)) {
-        size_t capacity = 2 * (size_t)blocks->slot_count + 1;
-        uint32_t *grown = realloc(blocks->free_slots, capacity * sizeof *grown);
-        if (!grown) {
-            return adm_no_memory(error);
-        }
-        blocks->free_slots = grown;
+    if (!adm_array_reserve(&blocks->free_slots, (size_t)blocks->slot_count + 1)) {
+        return adm_no_memory(error);
     }
     *slot = blocks->slot_count++;
     return ADAMEM_OK;
@@ -357,7 +349,7 @@ enum adamem_status adm_blocks_next_batch(struct adm_blocks *blocks, void *handle
     if (chosen->ready_count == 0 && chosen->next_slot != NO_SLOT) {
         ADM_TRY(adm_spill_read(&blocks->spill, (uint64_t)chosen->next_slot * SLICE_BYTES,
                                chosen->slice, SLICE_BYTES, error));
-        blocks->free_slots[blocks->free_slot_count++] = chosen->next_slot;
+        blocks->free_slots.items[blocks->free_slots.count++] = chosen->next_slot;
         make_ready(chosen, SLICE_BYTES);
     }
     if (chosen->ready_count > 0) {

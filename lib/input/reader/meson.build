@@ -4,4 +4,5 @@ loader_sources += files(
   'reader.c',
   'selection.c',
   'sorter.c',
+  'unmodelled.c',
 )

@@ -2,15 +2,14 @@
 #ifndef ADM_OPERATIONS_H
 #define ADM_OPERATIONS_H
 
+#include "support/hash_map.h"
+
 #include <adamem/run.h>
 
 #define ADM_MAX_OPERATIONS (UINT32_C(1) << 19)
 
-struct adm_operation_node;
-
 struct adm_operations {
-    struct adm_operation_node **buckets;
-    uint32_t bucket_count;
+    struct adm_hash_map by_content;
     uint32_t count;
 };
 

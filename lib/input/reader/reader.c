@@ -41,8 +41,22 @@ bool adm_input_selects(struct adm_input *input, uint64_t number, const char *nam
     return picked;
 }
 
+static void warn_of(const struct adm_input *input, const struct adm_unmodelled *unmodelled,
+                    const char *kind, const char *what)
+{
+    if (unmodelled->count > 0) {
+        struct adamem_error list;
+        struct adm_text text = adm_text_of_error(&list, ADAMEM_OK);
+        adm_unmodelled_list(unmodelled, &text);
+        adm_warn(input, NULL, kind, "%s: %s: %s", unmodelled->first_place, what, list.message);
+    }
+}
+
 enum adamem_status adm_input_end(const struct adm_input *input)
 {
+    warn_of(input, &input->unknown_opcodes, "unknown-opcode",
+            "opcodes that are not known ran as arithmetic and touched no memory");
+    warn_of(input, &input->cache_controls, "cache-control", "these cache controls had no effect");
     if (input->options.kernels && input->kernels_selected == 0) {
         adm_warn(input, NULL, "selection", "%s: \"%s\" selects no kernel, out of %" PRIu64,
                  input->name, input->options.kernels, input->kernels_seen);

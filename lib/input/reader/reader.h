@@ -2,7 +2,7 @@
 #ifndef ADM_READER_H
 #define ADM_READER_H
 
-#include "input/io/stream.h"
+#include "input/reader/unmodelled.h"
 #include "support/array.h"
 
 #include <adamem/input.h>
@@ -16,6 +16,8 @@ struct adm_input {
     uint64_t kernels_seen;
     uint64_t kernels_selected;
     ADM_ARRAY(char *) files;
+    struct adm_unmodelled unknown_opcodes;
+    struct adm_unmodelled cache_controls;
 };
 
 /* The highest answer wins. Where two formats share it, opening fails and names both. */
@@ -62,7 +64,10 @@ enum adamem_status adm_input_add_file(struct adm_input *input, const char *path,
 
 /* Whether `options.kernels` picks this kernel. Numbers are the trace's own, or count from 1. */
 bool adm_input_selects(struct adm_input *input, uint64_t number, const char *name);
-/* For `next_work` after the last kernel: warns if the selection picked none. Gives ADAMEM_END. */
+/*
+ * For `next_work` after the last kernel: warns of what was not modelled, and if the selection
+ * picked nothing. Gives ADAMEM_END.
+ */
 enum adamem_status adm_input_end(const struct adm_input *input);
 
 #endif

@@ -2,6 +2,7 @@
 #include "input/sass/opcodes.h"
 
 #include "support/bits.h"
+#include "support/scan.h"
 
 #include <string.h>
 
@@ -32,7 +33,7 @@ static const struct {
     {ADAMEM_UNIT_CONTROL,
      " BRA BRX BRXU JMP JMX JMXU CAL JCAL CALL PRET RET BRK PBK CONT PCNT SSY SYNC BSSY BSYNC BREAK"
      " BMOV BPT EXIT PEXIT KILL KIL RTT NOP YIELD NANOSLEEP WARPSYNC WARPGROUP WARPGROUPSET RPCMOV"
-     " PMTRIG SETCTAID SETLMEMBASE ERRBAR CGAERRBAR CCTL CCTLL CCTLT FENCE ARRIVES ELECT ACQBULK"
+     " PMTRIG SETCTAID SETLMEMBASE ERRBAR CGAERRBAR FENCE ARRIVES ELECT ACQBULK"
      " ENDCOLLECTIVE PREEXIT VOTE_VTG VOTEU R2UR LDCU ULDC UBMSK UBREV UCLEA UF2FP UFLO UIADD3 "
      "UIMAD"
      " UISETP ULEA ULEPC ULOP ULOP3 ULOP32I UMOV UP2UR UPLOP3 UPOPC UPRMT UPSETP UR2UP USEL USGXT"
@@ -53,8 +54,9 @@ static const struct {
     {" ATOMG ATOM ", ADAMEM_OP_ATOMIC, ADAMEM_SPACE_GLOBAL},
     {" REDG RED ", ADAMEM_OP_REDUCTION, ADAMEM_SPACE_GLOBAL},
     {" LDS LDSM ", ADAMEM_OP_LOAD, ADAMEM_SPACE_SHARED},
-    {" STS STSM ", ADAMEM_OP_STORE, ADAMEM_SPACE_SHARED},
+    {" STS STSM STAS ", ADAMEM_OP_STORE, ADAMEM_SPACE_SHARED},
     {" ATOMS ", ADAMEM_OP_ATOMIC, ADAMEM_SPACE_SHARED},
+    {" REDAS ", ADAMEM_OP_REDUCTION, ADAMEM_SPACE_SHARED},
     {" LDL ", ADAMEM_OP_LOAD, ADAMEM_SPACE_LOCAL},
     {" STL ", ADAMEM_OP_STORE, ADAMEM_SPACE_LOCAL},
 };
@@ -80,6 +82,7 @@ static const struct {
     {" NA ", ADAMEM_CACHE_NO_ALLOCATE},
     {" LTC64B ", ADAMEM_CACHE_FETCH_HALF},
     {" LTC128B LTC256B ", ADAMEM_CACHE_FETCH_LINE},
+    {" LTC256B ", ADAMEM_CACHE_FETCH_PAIR},
 };
 
 static bool is_in(struct word word, const char *list)
@@ -117,7 +120,7 @@ static bool has_any(struct word modifiers, const char *list)
 static void decode_matrix_access(struct word modifiers, struct adm_sass *sass)
 {
     uint8_t matrices = has_any(modifiers, " 4 ") ? 4 : 1 + has_any(modifiers, " 2 ");
-    sass->operation.bytes = 16;
+    sass->operation.bytes = sass->lane_bytes = 16;
     sass->lanes = (uint32_t)adm_low_bits(8U * matrices);
     sass->result_registers = sass->operand_registers = matrices;
 }
@@ -137,9 +140,9 @@ static void decode_access(struct word root, struct word modifiers, struct adm_sa
     for (size_t i = 0; i < ADM_COUNT(widths); i++) {
         bytes = has_any(modifiers, widths[i].modifiers) ? widths[i].bytes : bytes;
     }
-    /* Blackwell's 32 bytes a lane are aligned, so their first 16 touch the same sector. */
+    sass->lane_bytes = bytes;
     operation->bytes = (uint8_t)adm_min(bytes, 16);
-    sass->result_registers = sass->operand_registers = (uint8_t)adm_divide_up(bytes, 4);
+    sass->result_registers = sass->operand_registers = (uint8_t)adm_divide_up(operation->bytes, 4);
     for (size_t i = 0; i < ADM_COUNT(cache_operators); i++) {
         if (has_any(modifiers, cache_operators[i].modifiers)) {
             operation->cache |= cache_operators[i].flag;
@@ -159,6 +162,81 @@ static void decode_fence(struct word modifiers, struct adamem_operation *operati
     } else if (has_any(modifiers, " SYS ")) {
         operation->scope = ADAMEM_SCOPE_SYSTEM;
     }
+}
+
+/* A prefetch is a load without a result. CCTL.C, .I and .U are for caches that are not modelled. */
+static void decode_cache_control(struct word root, struct word modifiers, struct adm_sass *sass)
+{
+    bool data_cache = is_in(root, " CCTL ") && !has_any(modifiers, " C I U ");
+    sass->cache_control = true;
+    if (data_cache && has_any(modifiers, " PF1 PF2 ")) {
+        decode_access(root, modifiers, sass);
+        sass->operation.cache = has_any(modifiers, " PF2 ") ? ADAMEM_CACHE_SKIP_L1 : 0;
+    } else {
+        bool invalidates = data_cache && has_any(modifiers, " IVALL ");
+        sass->operation.unit = invalidates ? ADAMEM_UNIT_INVALIDATE_L1 : ADAMEM_UNIT_CONTROL;
+    }
+}
+
+/* D = A B + C, where A is m by k and B is k by n. */
+struct shape {
+    uint64_t m, n, k;
+};
+
+/* It is written as 64x128x16, or run together as 16816 or 884, where n is always 8. */
+static struct shape find_shape(struct word modifiers)
+{
+    while (modifiers.length > 0) {
+        struct word part = take_part(&modifiers);
+        char text[16] = "";
+        memcpy(text, part.text, adm_min(part.length, sizeof text - 1));
+        struct shape shape = {0};
+        const char *at = adm_scan_text(adm_scan_digits(text, &shape.m), "x");
+        at = adm_scan_text(adm_scan_digits(at, &shape.n), "x");
+        if (!at) {
+            shape = (struct shape){.m = text[0] == '8' ? 8 : 16, .n = 8};
+            at = adm_scan_text(text, shape.m == 8 ? "88" : "168");
+        }
+        if (adm_scan_digits(at, &shape.k)) {
+            return shape;
+        }
+    }
+    return (struct shape){16, 8, 8};
+}
+
+static uint8_t fragment_registers(uint64_t elements, uint64_t element_bits, uint64_t threads)
+{
+    return (uint8_t)adm_min(adm_max(elements * element_bits / threads / 32, 1), 128);
+}
+
+/* Each matrix is spread evenly over the registers of a warp, or for a GMMA over those of four. */
+static void decode_tensor(struct word root, struct word modifiers, struct adm_sass *sass)
+{
+    struct shape shape = find_shape(modifiers);
+    uint64_t threads = root.text[1] == 'G' ? 4 * ADAMEM_LANES : ADAMEM_LANES;
+    uint64_t factor_bits = 8;
+    uint64_t sum_bits = 32;
+    if (root.text[0] == 'H') {
+        factor_bits = has_any(modifiers, " TF32 ") ? 32 : 16;
+    } else if (root.text[0] == 'D') {
+        factor_bits = sum_bits = 64;
+    } else if (root.text[0] == 'B') {
+        factor_bits = 1;
+    } else if (root.text[0] == 'O' || has_any(modifiers, " S4 U4 ")) {
+        factor_bits = 4;
+    }
+    if (has_any(modifiers, " F16 ") && !has_any(modifiers, " F32 ")) {
+        sum_bits = 16;
+    }
+    uint64_t sparsity = has_any(modifiers, " SP ") ? 2 : 1;
+    uint8_t *sources = sass->source_registers;
+    sources[0] = fragment_registers(shape.m * shape.k / sparsity, factor_bits, threads);
+    sources[1] = fragment_registers(shape.k * shape.n, factor_bits, threads);
+    sources[2] = fragment_registers(shape.m * shape.n, sum_bits, threads);
+    if (root.text[0] == 'H' && shape.m == 8) {
+        memset(sources, 2, 3); /* Volta's HMMA.884 runs in steps, each on pairs of registers */
+    }
+    sass->result_registers = sources[2];
 }
 
 /* How many registers the result and each source of an arithmetic instruction take. */
@@ -184,9 +262,7 @@ static void decode_register_widths(struct word root, struct word modifiers, stru
     } else if (is_in(root, " CS2R ")) {
         wide_result = !has_any(modifiers, " 32 ");
     } else if (sass->operation.unit == ADAMEM_UNIT_TENSOR) {
-        bool four = has_any(modifiers, " 16816 16832 1688 1684 ") &&
-                    (has_any(modifiers, " F32 ") || root.text[0] == 'I');
-        sass->result_registers = four ? 4 : 2;
+        decode_tensor(root, modifiers, sass);
         return;
     } else {
         wide_sources = is_in(root, " FRND ") && has_any(modifiers, " F64 ");
@@ -194,6 +270,10 @@ static void decode_register_widths(struct word root, struct word modifiers, stru
     }
     sass->result_registers = 1 + wide_result;
     sass->operand_registers = 1 + wide_sources;
+    memset(sass->source_registers, sass->operand_registers, sizeof sass->source_registers);
+    if (has_any(modifiers, " WIDE ") || (is_in(root, " IMAD ") && has_any(modifiers, " HI "))) {
+        sass->source_registers[2] = 2; /* the addend of a 64-bit product */
+    }
 }
 
 void adm_sass_decode(const char *mnemonic, size_t length, struct adm_sass *sass)
@@ -204,6 +284,7 @@ void adm_sass_decode(const char *mnemonic, size_t length, struct adm_sass *sass)
         .result_registers = 1,
         .operand_registers = 1,
         .address_registers = 1,
+        .source_registers = {1, 1, 1, 1},
         .lanes = UINT32_MAX,
     };
     struct word modifiers = {mnemonic, length};
@@ -220,6 +301,13 @@ void adm_sass_decode(const char *mnemonic, size_t length, struct adm_sass *sass)
     if (is_in(root, " MEMBAR ")) {
         decode_fence(modifiers, &sass->operation);
         return;
+    }
+    if (is_in(root, " CCTL CCTLL CCTLT UCCTL UTMACCTL ")) {
+        decode_cache_control(root, modifiers, sass);
+        return;
+    }
+    if (is_in(root, " BAR ") && has_any(modifiers, " ARV ")) {
+        sass->operation.flags = ADAMEM_OPERATION_ARRIVE;
     }
     if (root.length > 4 && is_in((struct word){root.text, 4}, " UTMA UBLK ")) {
         sass->operation.unit = ADAMEM_UNIT_CONTROL;
