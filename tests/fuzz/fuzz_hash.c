@@ -1,10 +1,8 @@
-/* adamem_hash's parsers: lines, lists of numbers and strides, lab answers and the lab protocol. */
+/* adamem_hash's parsers: lists of numbers and strides, lab answers and the lab protocol. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/session.h"
-#include "lines.h"
-#include "ranges.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -28,29 +26,28 @@ static void try_masks(const char *text)
 /* The first byte chooses the task and the question. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct lines lines;
     static struct session session;
     struct adamem_error error;
     if (size < 2) {
         return 0;
     }
-    memset(&lines, 0, offsetof(struct lines, text));
-    lines.stream = fmemopen((void *)(data + 1), size - 1, "r");
-    require(lines.stream != NULL);
+    char *text = strndup((const char *)data + 1, size - 1), *rest;
+    require(text != NULL);
     require(session_open(&session, (enum session_task)(data[0] % 2), 1, &error) == ADAMEM_OK);
-    while (lines_next(&lines)) {
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         struct verdict verdict;
         uint64_t strides[64];
-        session_hear(&session, lines.text);
+        session_hear(&session, line);
         require(session.mystery.loads <= SESSION_MAX_LOADS && !strchr(session.reply, '\n'));
-        try_masks(lines.text);
-        if (lines.number == 1 && lab_question_at(data[0] / 2)) {
-            require(lab_check(data[0] / 2, lines.text, &verdict, &error) == ADAMEM_OK);
+        try_masks(line);
+        if (line == text && lab_question_at(data[0] / 2)) {
+            require(lab_check(data[0] / 2, line, &verdict, &error) == ADAMEM_OK);
         }
-        for (size_t count = parse_strides(lines.text, strides, 64); count > 0; count--) {
+        for (size_t count = numbers_read_strides(line, strides, 64); count > 0; count--) {
             require(strides[count - 1] > 0);
         }
     }
     session_close(&session);
-    return fclose(lines.stream);
+    free(text);
+    return 0;
 }

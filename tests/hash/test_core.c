@@ -66,12 +66,12 @@ START_TEST(numbers_are_read_whole_or_refused)
     const uint64_t expected[] = {10, 0x1080, UINT64_MAX, 0xab};
     uint64_t numbers[4];
     size_t count;
-    ck_assert_int_eq(text_to_numbers("[010,b7 ^ b12\t18446744073709551615, 0XaB]\r\n", numbers, 4,
-                                     &count, &error),
-                     ADAMEM_OK);
+    ck_assert_int_eq(
+        numbers_read("[010,b7 ^ b12\t18446744073709551615, 0XaB]\r\n", numbers, 4, &count, &error),
+        ADAMEM_OK);
     ck_assert(count == 4 && memcmp(numbers, expected, sizeof numbers) == 0);
     for (size_t i = 0; i < ADM_COUNT(bad); i++) {
-        ck_assert_int_eq(text_to_numbers(bad[i], numbers, 4, &count, &error), ADAMEM_INVALID);
+        ck_assert_int_eq(numbers_read(bad[i], numbers, 4, &count, &error), ADAMEM_INVALID);
     }
 }
 END_TEST

@@ -96,7 +96,7 @@ class Course(unittest.TestCase):
     def test_faulty_programs_cost_only_their_points(self):
         for program, words, *options in [
                 ("print('hello')", "must start with 'load'"), ("1 / 0", "ZeroDivisionError"),
-                ("while True: print('1' * 1000, end='')", "too long a line"),
+                ("while True: print('1' * 1000, end='')", "line is longer"),
                 ("import sys\nwhile True: sys.stderr.write('x' * 9999)", "without an answer"),
                 ("while True: pass", "no answer within", "--seconds", "0.2")]:
             said = self.check("lab4.py", program, *options)

@@ -75,13 +75,13 @@ class Where(unittest.TestCase):
 
     def test_input_may_be_saved_in_any_way(self):
         expected = text("where --brief 128 0x1000 7")
-        for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"]:
+        for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]:
             saved = "\ufeff" * encoding.endswith("be") + "128,\t0x1000 # \u00e9\r\n\r\n7"
             self.assertEqual(text("where", saved.encode(encoding)), expected)
 
     def test_a_bad_address_is_named_with_its_line(self):
         self.assertIn(b"standard input:3: '0xg'", run("where", b"1\r\n\r\n0xg\r\n").stderr)
-        self.assertIn(b":1: the line is too long", run("where", b"1 " * 100000).stderr)
+        self.assertIn(b":1: the line is longer", run("where", b"1 " * 100000).stderr)
 
     def test_a_hash_that_no_longer_fits_is_reported(self):
         self.assertIn(b"l2.slice_hash", run("where --set l2.slices=40 0").stderr)
@@ -145,6 +145,11 @@ class Check(unittest.TestCase):
         self.assertEqual((found["rank"], found["sets"]), (2, 8))
         self.assertEqual([(stride["stride_bytes"], stride["used"]) for stride in found["strides"]],
                          [(128, 4), (256, 4), (512, 2), (1024, 1)])
+
+    def test_masks_are_read_as_by_a_key(self):
+        as_key = report("check --config teach-xor --set l1.masks=[0x80^b9,b8,1K^b12,b11,b13]")
+        self.assertEqual(as_key, report("check 0x80^b9,b8,1K^b12,b11,b13"))
+        self.assertEqual(as_key["masks"][:3], ["0x280", "0x100", "0x1400"])
 
     def test_partitions(self):
         self.assertTrue(report("check b7^b9,b8 b8,b7^b8^b9")["same_partition"])

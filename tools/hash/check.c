@@ -52,13 +52,13 @@ static void analyse(struct analysis *analysis, uint32_t line_bytes)
     }
     analysis->canonical = gf2_canonical(masks);
     analysis->sets = UINT32_C(1) << masks->count;
-    analysis->first_stride_bit = gf2_log2(line_bytes);
-    analysis->last_stride_bit = gf2_log2(taken | line_bytes);
+    analysis->first_stride_bit = adm_highest_bit(line_bytes);
+    analysis->last_stride_bit = adm_highest_bit(taken | line_bytes);
     analysis->last_stride_bit += analysis->last_stride_bit < 62;
     if (taken % line_bytes != 0) {
         tool_warn("a mask takes a bit within the line of %" PRIu32 " bytes; is the line smaller?",
                   line_bytes);
-        analysis->first_stride_bit = gf2_log2(taken & (0 - taken));
+        analysis->first_stride_bit = adm_lowest_bit(taken);
     }
 }
 
@@ -104,7 +104,8 @@ static void print_text(const struct analysis *analysis)
         char size[32];
         printf("%9s %8" PRIu32, size_text(UINT64_C(1) << bit, size), used);
         if (used < analysis->sets) {
-            printf("  collides: %" PRIu32 " loads to a set", analysis->sets >> gf2_log2(used));
+            printf("  collides: %" PRIu32 " loads to a set",
+                   analysis->sets >> adm_highest_bit(used));
         }
         printf("\n");
     }

@@ -1,9 +1,9 @@
+/* Helpers of adamem_hash's commands: options, pieces of reports, and a stopwatch on a GPU. */
 #include "command.h"
 
 #include <adamem/config.h>
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Enough for any real cache, and at most about a minute. */
@@ -16,14 +16,14 @@ int report_status(enum adamem_status status, const struct adamem_error *error)
 
 int choose(const char *option, const char *value, const char *const *names, int *choice)
 {
-    char allowed[128] = "";
+    char allowed[128];
+    struct adm_text list = adm_text_over(allowed, sizeof allowed);
     for (*choice = 0; names[*choice]; ++*choice) {
         if (!value || strcmp(value, names[*choice]) == 0) {
             return TOOL_DONE;
         }
-        const size_t used = strlen(allowed);
-        (void)snprintf(allowed + used, sizeof allowed - used, "%s%s",
-                       used == 0 ? "" : (names[*choice + 1] ? ", " : " or "), names[*choice]);
+        adm_text_add(&list, "%s%s", *choice == 0 ? "" : (names[*choice + 1] ? ", " : " or "),
+                     names[*choice]);
     }
     *choice = 0;
     return tool_usage("%s takes %s, not '%s'", option, allowed, value);
@@ -33,7 +33,7 @@ int parse_address(const char *text, uint64_t *address)
 {
     struct adamem_error error;
     size_t count;
-    if (text_to_numbers(text, address, 1, &count, &error) != ADAMEM_OK || count != 1) {
+    if (numbers_read(text, address, 1, &count, &error) != ADAMEM_OK || count != 1) {
         return tool_fail("'%s' is not a 64-bit address: write it in decimal, or in hex after 0x",
                          text);
     }
@@ -80,7 +80,7 @@ void print_mask_bits(uint64_t mask)
 {
     printf("%s", mask ? "" : "0");
     for (; mask; mask &= mask - 1) {
-        printf("b%" PRIu32 "%s", gf2_log2(mask & (0 - mask)), mask & (mask - 1) ? "^" : "");
+        printf("b%" PRIu32 "%s", adm_lowest_bit(mask), mask & (mask - 1) ? "^" : "");
     }
 }
 

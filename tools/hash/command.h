@@ -4,6 +4,7 @@
 
 #include "core/gf2.h"
 #include "core/timing.h"
+#include "support/text.h"
 #include "tool_json.h"
 
 #define JSON_SCHEMA 1

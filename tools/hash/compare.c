@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "core/stride.h"
-#include "ranges.h"
 
 enum { MAX_STRIDES = 4096, MAX_ACCESSES = 1 << 24, DEFAULT_DOUBLINGS = 13 };
 enum function { BITS, XOR, PRIME, MIX, CONFIG, MASKS, FUNCTIONS };
@@ -91,9 +90,9 @@ static int use_masks(struct adamem_config *config, const struct level_info *leve
                      const struct masks *users)
 {
     uint32_t bits = 0;
-    for (size_t i = 0; i < TOOL_COUNT(level->count_keys) && level->count_keys[i]; i++) {
-        const bool is_last = i + 1 == TOOL_COUNT(level->count_keys) || !level->count_keys[i + 1];
-        uint32_t own = gf2_log2(config_count(config, level->count_keys[i]));
+    for (size_t i = 0; i < ADM_COUNT(level->count_keys) && level->count_keys[i]; i++) {
+        const bool is_last = i + 1 == ADM_COUNT(level->count_keys) || !level->count_keys[i + 1];
+        uint32_t own = adm_highest_bit(config_count(config, level->count_keys[i]));
         own = users && is_last && users->count >= bits ? users->count - bits : own;
         bits += own;
         if (set_key(config, level->count_keys[i], tool_format("%" PRIu32, UINT32_C(1) << own))) {
@@ -103,14 +102,16 @@ static int use_masks(struct adamem_config *config, const struct level_info *leve
     if (bits > ADAMEM_MAX_MASKS) {
         return tool_fail("an XOR hash has at most %d masks", ADAMEM_MAX_MASKS);
     }
-    const uint32_t shift = level->grain_key ? gf2_log2(config_count(config, level->grain_key)) : 0;
+    const uint32_t shift =
+        level->grain_key ? adm_highest_bit(config_count(config, level->grain_key)) : 0;
     const struct masks masks = users ? *users : gf2_fold(bits, shift);
-    char list[ADAMEM_MAX_MASKS * sizeof ", 0x1234567812345678"] = "";
-    for (size_t i = 0, used = 0; i < masks.count; i++) {
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s0x%" PRIx64, i ? ", " : "",
-                                 masks.items[i]);
+    struct adm_text list = {0};
+    adm_text_add(&list, "[");
+    for (size_t i = 0; i < masks.count; i++) {
+        adm_text_add(&list, "%s0x%" PRIx64, i ? ", " : "", masks.items[i]);
     }
-    return set_key(config, level->masks_key, tool_format("[%s]", list));
+    adm_text_add(&list, "]");
+    return set_key(config, level->masks_key, tool_need(adm_text_take(&list)));
 }
 
 struct refusal {
@@ -182,14 +183,16 @@ static int read_lists(struct comparison *comparison, const struct command_line *
                                                 line_bytes << DEFAULT_DOUBLINGS);
     char *names = tool_format("%s%s", line->hash ? line->hash : "bits,xor,prime,config",
                               line->masks ? ",masks" : "");
-    comparison->stride_count = parse_strides(strides, comparison->strides, MAX_STRIDES);
+    comparison->stride_count = numbers_read_strides(strides, comparison->strides, MAX_STRIDES);
     int status = comparison->stride_count
                      ? TOOL_DONE
                      : tool_usage("--strides takes up to %d sizes above 0, or rising ranges of "
                                   "them, as in 4224,128..1M or 4K..5K+128",
                                   MAX_STRIDES);
     for (char *item = names, *rest; item && status == TOOL_DONE; item = rest) {
-        rest = split(item, ",");
+        if ((rest = strchr(item, ','))) {
+            *rest++ = '\0';
+        }
         status = add_contender(comparison, item, line->masks);
     }
     free(strides);

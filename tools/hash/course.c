@@ -2,12 +2,13 @@
 #include "command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/session.h"
-#include "lines.h"
+#include "tool_lines.h"
 
 /* The value of an argument that is KEY=VALUE for this question, or NULL. */
 static const char *answer_in(const char *argument, uint64_t lab, size_t index)
@@ -92,31 +93,38 @@ int command_lab(const struct command_line *line, const struct adamem_config *con
 }
 
 /* From a file or a pipe, as other users of the machine can read a command line. */
-static int read_seed(const char *path, struct lines *lines, uint64_t *seed)
+static int read_seed(const char *path, struct tool_lines *lines, uint64_t *seed)
 {
-    lines->stream = fopen(path, "rb");
-    if (!lines->stream) {
+    char *line;
+    lines->descriptor = open(path, O_RDONLY);
+    if (lines->descriptor < 0) {
         return tool_fail("%s: %s", path, strerror(errno));
     }
-    const bool is_read = lines_next(lines) && tool_parse_u64(lines->text, seed);
-    (void)fclose(lines->stream);
+    const bool is_read =
+        tool_lines_next(lines, &line, NULL) == ADAMEM_OK && tool_parse_u64(line, seed);
+    (void)close(lines->descriptor);
+    tool_lines_close(lines);
     memset(lines, 0, sizeof *lines);
     return is_read ? TOOL_DONE : tool_fail("%s:1: expected a 64-bit seed", path);
 }
 
-static void converse(struct session *session, struct lines *lines)
+static void converse(struct session *session, struct tool_lines *lines)
 {
-    lines->stream = stdin;
+    lines->descriptor = STDIN_FILENO;
     while (!session->over) {
+        struct adamem_error error;
+        char *line;
         printf("%s\n", session->reply);
         (void)fflush(stdout);
-        if (lines_next(lines)) {
-            session_hear(session, lines->text);
+        const enum adamem_status status = tool_lines_next(lines, &line, &error);
+        if (status == ADAMEM_OK) {
+            session_hear(session, line);
         } else {
-            session_abort(session, lines->too_long ? "the program wrote too long a line"
-                                                   : "the program ended without an answer");
+            session_abort(session, status == ADAMEM_END ? "the program ended without an answer"
+                                                        : error.message);
         }
     }
+    tool_lines_close(lines);
     /* A program need not wait for its verdict, so the copy on standard error is what counts. */
     (void)fprintf(stderr, "%s\n", session->reply);
     if (!isatty(STDOUT_FILENO)) {
@@ -141,7 +149,7 @@ int command_serve(const struct command_line *line, const struct adamem_config *c
         return TOOL_USAGE;
     }
     struct session *session = tool_allocate(1, sizeof *session);
-    struct lines *lines = tool_allocate(1, sizeof *lines);
+    struct tool_lines *lines = tool_allocate(1, sizeof *lines);
     int status = line->seed_file ? read_seed(line->seed_file, lines, &seed) : TOOL_DONE;
     if (status == TOOL_DONE) {
         status =

@@ -32,8 +32,8 @@ static enum adamem_status search_by_function(struct hunt *hunt, struct adamem_er
     const uint64_t line = hunt->target - hunt->target % hunt->line_bytes;
     for (uint64_t i = 1; hunt->set.count < hunt->ways; i++) {
         if (i == MAX_SEARCH_LINES || hunt->set.count == TIMING_MAX_WAYS) {
-            return text_fail(error, ADAMEM_INVALID, "too few of the nearest %d lines share the set",
-                             MAX_SEARCH_LINES);
+            return adm_fail(error, ADAMEM_INVALID, "too few of the nearest %d lines share the set",
+                            MAX_SEARCH_LINES);
         }
         const uint64_t address = line ^ i * hunt->line_bytes;
         if (set_of(hunt, address) == wanted) {
@@ -133,7 +133,7 @@ int command_evict(const struct command_line *line, const struct adamem_config *c
     hunt.in_l2 = level == 1;
     hunt.ways = config_count(config, hunt.in_l2 ? "l2.ways" : "l1.ways");
     rig_start(&hunt.rig, line->json,
-              MIB_BITS + gf2_log2(config_count(config, "dram.capacity_mib")));
+              MIB_BITS + adm_highest_bit(config_count(config, "dram.capacity_mib")));
     int status =
         rig_attach_gpu(&hunt.rig, config, hunt.in_l2 ? ADAMEM_ENTRY_CROSSBAR : ADAMEM_ENTRY_SM);
     if (status == TOOL_DONE) {

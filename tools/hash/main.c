@@ -1,4 +1,4 @@
-/* adamem_hash: the command line. */
+/* Reads adamem_hash's command line, loads the configuration, and runs the command named. */
 #include "command.h"
 
 #include <getopt.h>
@@ -104,7 +104,7 @@ static int check_usage(const struct command *command, const struct command_line 
 
 static int run_command(const char *name, const struct command_line *line, uint32_t given)
 {
-    for (const struct command *command = commands; command < commands + TOOL_COUNT(commands);
+    for (const struct command *command = commands; command < commands + ADM_COUNT(commands);
          command++) {
         if (strcmp(name, command->name) != 0) {
             continue;

@@ -1,20 +1,16 @@
-# The core needs only the C library's memory and string functions, snprintf and include/adamem, so
-# the playground compiles it to WebAssembly.
+# The core uses no files, so the playground compiles it to WebAssembly.
 hash_core_sources = files(
   'core/gf2.c',
   'core/lab.c',
   'core/mystery.c',
+  'core/numbers.c',
   'core/recover.c',
   'core/session.c',
   'core/stride.c',
-  'core/text.c',
   'core/timing.c',
 )
 hash_include = include_directories('.')
-hash_core = static_library(
-  'hash_core', hash_core_sources, 'lines.c', 'ranges.c',
-  dependencies: tools_common_dep,
-)
+hash_core = static_library('hash_core', hash_core_sources, dependencies: tools_common_dep)
 hash_core_dep = declare_dependency(
   link_with: hash_core,
   include_directories: hash_include,

@@ -3,14 +3,15 @@
 
 #include <adamem/map.h>
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lines.h"
+#include "tool_lines.h"
+
+enum { MAX_LINE_ADDRESSES = TOOL_MAX_LINE_BYTES / 2 };
 
 struct where {
     struct adamem_map *map;
@@ -43,7 +44,7 @@ static void print_json(const struct where *where, uint64_t address,
                   {"row", at->row},         {"column", at->column}};
     json_t *object = tool_need(json_object());
     tool_json_set(object, "address", tool_json_address(address));
-    for (size_t i = 0; i < TOOL_COUNT(fields); i++) {
+    for (size_t i = 0; i < ADM_COUNT(fields); i++) {
         tool_json_set(object, fields[i].name, tool_json_count(fields[i].value));
     }
     if (where->explain) {
@@ -82,13 +83,13 @@ static void print_ruler(uint64_t input, int top_bit)
 
 static void print_parities(struct page *page, const struct adamem_map_step *step)
 {
-    uint64_t shown = step->input;
+    uint64_t shown = step->input | 1;
     for (uint32_t i = 0; i < step->mask_count; i++) {
         shown |= step->masks[i];
     }
-    if (step->input != page->input || (int)gf2_log2(shown) > page->top_bit) {
+    if (step->input != page->input || (int)adm_highest_bit(shown) > page->top_bit) {
         page->input = step->input;
-        page->top_bit = (int)gf2_log2(shown) | 3;
+        page->top_bit = (int)adm_highest_bit(shown) | 3;
         print_ruler(step->input, page->top_bit);
     }
     for (uint32_t i = 0; i < step->mask_count; i++) {
@@ -137,18 +138,18 @@ static void print_address(struct where *where, uint64_t address)
            at.column);
 }
 
-static int print_lines(struct where *where, struct lines *lines, uint64_t *addresses, size_t room)
+static enum adamem_status print_lines(struct where *where, struct tool_lines *lines,
+                                      uint64_t *addresses, struct adamem_error *error)
 {
     /* A program that writes an address and waits for the answer must get it. */
     struct stat input;
     const bool may_wait = fstat(STDIN_FILENO, &input) != 0 || !S_ISREG(input.st_mode);
-    while (!ferror(stdout) && lines_next(lines)) {
-        struct adamem_error error;
+    while (!ferror(stdout)) {
+        char *line;
         size_t count;
-        lines->text[strcspn(lines->text, "#")] = '\0';
-        if (text_to_numbers(lines->text, addresses, room, &count, &error) != ADAMEM_OK) {
-            return tool_fail("standard input:%" PRIu64 ": %s", lines->number, error.message);
-        }
+        ADM_TRY(tool_lines_next(lines, &line, error));
+        line[strcspn(line, "#")] = '\0';
+        ADM_TRY(numbers_read(line, addresses, MAX_LINE_ADDRESSES, &count, error));
         for (size_t i = 0; i < count; i++) {
             print_address(where, addresses[i]);
         }
@@ -156,20 +157,20 @@ static int print_lines(struct where *where, struct lines *lines, uint64_t *addre
             (void)fflush(stdout);
         }
     }
-    if (lines->too_long || ferror(stdin)) {
-        return tool_fail("standard input:%" PRIu64 ": %s", lines->number,
-                         lines->too_long ? "the line is too long" : strerror(errno));
-    }
-    return TOOL_DONE;
+    return ADAMEM_END;
 }
 
 static int print_input(struct where *where)
 {
-    struct lines *lines = tool_allocate(1, sizeof *lines);
-    const size_t room = sizeof lines->text / 2;
-    uint64_t *addresses = tool_allocate(room, sizeof *addresses);
-    lines->stream = stdin;
-    const int status = print_lines(where, lines, addresses, room);
+    struct tool_lines *lines = tool_allocate(1, sizeof *lines);
+    uint64_t *addresses = tool_allocate(MAX_LINE_ADDRESSES, sizeof *addresses);
+    struct adamem_error error;
+    lines->descriptor = STDIN_FILENO;
+    const int status =
+        print_lines(where, lines, addresses, &error) == ADAMEM_END
+            ? TOOL_DONE
+            : tool_fail("standard input:%" PRIu64 ": %s", lines->number, error.message);
+    tool_lines_close(lines);
     free(addresses);
     free(lines);
     return status;

@@ -8,13 +8,12 @@
 #include <adamem/map.h>
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/session.h"
 #include "core/stride.h"
 #include "core/timing.h"
+#include "support/text.h"
 
 #if defined(__wasm__)
 #define EXPORT(name) __attribute__((export_name(name)))
@@ -34,8 +33,7 @@ enum { MAX_ARGUMENTS = 6, MAX_INDEX_BITS = 10, MAX_WAYS = 64, MAX_LOADS = 8192 }
 /* A module's instance serves one page, on one thread. */
 static struct {
     char request[1 << 17];
-    char reply[1 << 18];
-    size_t length;
+    struct adm_text reply;
     struct adamem_error error;
     struct session session;
     bool in_session;
@@ -43,22 +41,12 @@ static struct {
 
 /* ---- Writing the reply ---- */
 
-static void put(const char *format, ...) TEXT_PRINTF(1, 2);
-static void put(const char *format, ...)
-{
-    if (page.length < sizeof page.reply) {
-        va_list arguments;
-        va_start(arguments, format);
-        page.length += (size_t)vsnprintf(page.reply + page.length, sizeof page.reply - page.length,
-                                         format, arguments);
-        va_end(arguments);
-    }
-}
+#define put(...) adm_text_add(&page.reply, __VA_ARGS__)
 
 /* The comma before any item of a list but its first. */
 static void put_gap(void)
 {
-    if (page.length < sizeof page.reply && page.reply[page.length - 1] != '[') {
+    if (!page.reply.failed && page.reply.data[page.reply.length - 1] != '[') {
         put(",");
     }
 }
@@ -94,15 +82,14 @@ static bool read_number(const char *what, const char *text, uint64_t least, uint
                         uint64_t *value)
 {
     size_t count = 0;
-    if (succeeded(text_to_numbers(text, value, 1, &count, &page.error)) && count == 1 &&
+    if (succeeded(numbers_read(text, value, 1, &count, &page.error)) && count == 1 &&
         *value >= least && *value <= most) {
         return true;
     }
-    text_set_error(&page.error, ADAMEM_INVALID,
-                   most == UINT64_MAX
-                       ? "%s must be one number, decimal or 0x..., of at most 64 bits"
-                       : "%s must be a number from %" PRIu64 " to %" PRIu64,
-                   what, least, most);
+    adm_set_error(&page.error, ADAMEM_INVALID,
+                  most == UINT64_MAX ? "%s must be one number, decimal or 0x..., of at most 64 bits"
+                                     : "%s must be a number from %" PRIu64 " to %" PRIu64,
+                  what, least, most);
     return false;
 }
 
@@ -111,7 +98,7 @@ static bool read_masks(const char *text, struct masks *masks)
     if (!succeeded(gf2_parse(text, masks, &page.error))) {
         return false;
     }
-    text_set_error(&page.error, ADAMEM_INVALID, "give 1 to %d masks", MAX_INDEX_BITS);
+    adm_set_error(&page.error, ADAMEM_INVALID, "give 1 to %d masks", MAX_INDEX_BITS);
     return masks->count >= 1 && masks->count <= MAX_INDEX_BITS;
 }
 
@@ -198,7 +185,7 @@ static bool make_hash(const struct call *call, struct adamem_hash **hash)
         .size = sizeof desc,
         .kind = strcmp(call->arguments[0], "prime") == 0 ? ADAMEM_HASH_PRIME : ADAMEM_HASH_BITS,
         .count = UINT32_C(1) << masks.count,
-        .shift = gf2_log2(line_bytes)};
+        .shift = adm_highest_bit(line_bytes)};
     return succeeded(adamem_hash_create(&desc, hash, &page.error));
 }
 
@@ -305,7 +292,7 @@ static bool ask_check(const struct call *call)
 static bool ask_say(const struct call *call)
 {
     if (!page.in_session) {
-        text_set_error(&page.error, ADAMEM_INVALID, "no mystery cache is open");
+        adm_set_error(&page.error, ADAMEM_INVALID, "no mystery cache is open");
         return false;
     }
     if (call != NULL) {
@@ -375,12 +362,12 @@ static bool dispatch(const char *name, const struct call *call)
                     {"masks", ask_masks}, {"walk", ask_walk},           {"where", ask_where},
                     {"check", ask_check}, {"questions", ask_questions}, {"open", ask_open},
                     {"say", ask_say},     {"solve", ask_solve}};
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+    for (size_t i = 0; i < ADM_COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0) {
             return commands[i].run(call);
         }
     }
-    text_set_error(&page.error, ADAMEM_INVALID, "unknown command");
+    adm_set_error(&page.error, ADAMEM_INVALID, "unknown command");
     return false;
 }
 
@@ -403,18 +390,14 @@ const char *playground_ask(void)
         text += strlen(text) + 1;
         call.arguments[i] = text;
     }
-    page.length = 0;
+    page.reply.length = 0;
     bool done =
         (call.card != NULL || succeeded(adamem_config_create(CARD, &call.card, &page.error))) &&
         dispatch(page.request, &call);
-    if (done && page.length + 1 >= sizeof page.reply) {
-        text_set_error(&page.error, ADAMEM_INVALID, "the reply is too long");
-        done = false;
-    }
     if (!done) {
-        page.length = 0;
+        page.reply.length = 0;
         put_text("{\"error\":", page.error.message);
     }
     put("}");
-    return page.reply;
+    return page.reply.failed ? "{\"error\":\"out of memory\"}" : page.reply.data;
 }

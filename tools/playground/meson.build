@@ -22,7 +22,7 @@ endif
 # The native build of the same sources tracks their headers, and lets the C checks see the bridge.
 native_bridge = static_library(
   'bridge', 'bridge.c',
-  include_directories: [public_include, hash_include],
+  include_directories: [public_include, private_include, hash_include],
 )
 root = meson.project_source_root()
 playground_wasm = custom_target(

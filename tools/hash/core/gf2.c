@@ -1,24 +1,5 @@
+/* Linear algebra on lists of masks, and the library's hashes to and from such lists. */
 #include "gf2.h"
-
-#include "text.h"
-
-uint32_t gf2_weight(uint64_t value)
-{
-    uint32_t weight = 0;
-    for (; value; value &= value - 1) {
-        weight++;
-    }
-    return weight;
-}
-
-uint32_t gf2_log2(uint64_t value)
-{
-    uint32_t bit = 0;
-    while (value >>= 1) {
-        bit++;
-    }
-    return bit;
-}
 
 /* Gauss-Jordan elimination. Each mask's lowest bit ends up in that mask alone. */
 struct masks gf2_canonical(const struct masks *masks)
@@ -68,7 +49,7 @@ uint64_t gf2_witness(const struct masks *joined, const struct masks *parted)
             address ^= rows.items[i] & bit ? rows.items[i] & (0 - rows.items[i]) : 0;
         }
         for (uint32_t i = 0; i < parted->count; i++) {
-            if (gf2_weight(address & parted->items[i]) % 2) {
+            if (adm_popcount(address & parted->items[i]) % 2) {
                 return address;
             }
         }
@@ -83,8 +64,7 @@ bool gf2_same_partition(const struct masks *first, const struct masks *second)
 
 uint32_t gf2_stride_sets(const struct masks *masks, uint32_t stride_bit)
 {
-    const struct masks seen =
-        gf2_restrict(masks, ((UINT64_C(1) << masks->count) - 1) << stride_bit);
+    const struct masks seen = gf2_restrict(masks, adm_low_bits(masks->count) << stride_bit);
     return UINT32_C(1) << gf2_rank(&seen);
 }
 
@@ -100,12 +80,12 @@ struct masks gf2_fold(uint32_t count, uint32_t shift)
 bool gf2_masks_of(const struct adamem_hash *hash, struct masks *masks)
 {
     const struct adamem_hash_desc *desc = adamem_hash_describe(hash);
-    const bool is_field = desc->kind == ADAMEM_HASH_BITS && gf2_weight(desc->count) == 1 &&
-                          gf2_log2(desc->count) <= ADAMEM_MAX_MASKS;
+    const bool is_field = desc->kind == ADAMEM_HASH_BITS && adm_popcount(desc->count) == 1 &&
+                          adm_highest_bit(desc->count) <= ADAMEM_MAX_MASKS;
     if (!is_field && desc->kind != ADAMEM_HASH_XOR) {
         return false;
     }
-    *masks = (struct masks){.count = gf2_log2(desc->count)};
+    *masks = (struct masks){.count = adm_highest_bit(desc->count)};
     for (uint32_t i = 0; i < masks->count; i++) {
         masks->items[i] = is_field ? UINT64_C(1) << desc->shift << i : desc->masks[i];
     }
@@ -118,7 +98,7 @@ enum adamem_status gf2_make_hash(const struct masks *masks, uint32_t line_bytes,
     const struct adamem_hash_desc desc = {.size = sizeof desc,
                                           .kind = ADAMEM_HASH_XOR,
                                           .count = UINT32_C(1) << masks->count,
-                                          .shift = gf2_log2(line_bytes),
+                                          .shift = adm_highest_bit(line_bytes),
                                           .masks = masks->items,
                                           .mask_count = masks->count};
     return adamem_hash_create(&desc, hash, error);
@@ -129,7 +109,7 @@ enum adamem_status gf2_parse(const char *text, struct masks *masks, struct adame
     size_t count;
     *masks = (struct masks){0};
     const enum adamem_status status =
-        text_to_numbers(text, masks->items, ADAMEM_MAX_MASKS, &count, error);
+        numbers_read(text, masks->items, ADAMEM_MAX_MASKS, &count, error);
     masks->count = (uint32_t)count;
     return status;
 }

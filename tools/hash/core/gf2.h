@@ -7,14 +7,12 @@
 
 #include <adamem/hash.h>
 
+#include "numbers.h"
+
 struct masks {
     uint64_t items[ADAMEM_MAX_MASKS];
     uint32_t count;
 };
-
-uint32_t gf2_weight(uint64_t value);
-/* The number of the highest set bit; 0 for 0. */
-uint32_t gf2_log2(uint64_t value);
 
 uint32_t gf2_rank(const struct masks *masks);
 /* Independent masks with the same span, and the same ones for every list with that span. */
@@ -34,7 +32,7 @@ struct masks gf2_fold(uint32_t count, uint32_t shift);
 bool gf2_masks_of(const struct adamem_hash *hash, struct masks *masks);
 enum adamem_status gf2_make_hash(const struct masks *masks, uint32_t line_bytes,
                                  struct adamem_hash **hash, struct adamem_error *error);
-/* Reads a list as text_to_numbers() does. */
+/* Reads a list as numbers_read() does. */
 enum adamem_status gf2_parse(const char *text, struct masks *masks, struct adamem_error *error);
 
 #endif

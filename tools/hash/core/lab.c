@@ -1,14 +1,14 @@
+/* The written questions of the labs, and how each kind of answer is checked. */
 #include "lab.h"
 
 #include <adamem/coalescer.h>
 #include <adamem/map.h>
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "gf2.h"
 #include "stride.h"
+#include "support/text.h"
 
 #define CARD "rtx4090"
 #define TEACHING_CACHE "teach-bits"
@@ -41,10 +41,8 @@ struct task {
 
 bool verdict_give(struct verdict *verdict, bool passed, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(verdict->feedback, sizeof verdict->feedback, format, arguments);
-    va_end(arguments);
+    struct adm_text text = adm_text_over(verdict->feedback, sizeof verdict->feedback);
+    ADM_WITH_ARGUMENTS(format, adm_text_add_list(&text, format, arguments));
     verdict->passed = passed;
     return passed;
 }
@@ -81,7 +79,7 @@ static enum adamem_status coalesce(const struct attempt *attempt, uint64_t addre
     counts[0] = 0;
     counts[1] = status == ADAMEM_OK ? adamem_coalescer_split(coalescer, &access, lines) : 0;
     for (uint32_t i = 0; i < counts[1]; i++) {
-        counts[0] += gf2_weight(lines[i].sectors);
+        counts[0] += adm_popcount(lines[i].sectors);
     }
     adamem_coalescer_destroy(status == ADAMEM_OK ? coalescer : NULL);
     return status;
@@ -167,7 +165,7 @@ static bool is_buildable(const struct attempt *attempt, uint32_t line_bytes)
             return verdict_give(attempt->verdict, false,
                                 "0x%" PRIx64 " takes a bit within the line", mask);
         }
-        if (gf2_weight(mask) > DESIGN_INPUTS) {
+        if (adm_popcount(mask) > DESIGN_INPUTS) {
             return verdict_give(attempt->verdict, false, "0x%" PRIx64 " takes more than %d bits",
                                 mask, DESIGN_INPUTS);
         }
@@ -179,7 +177,7 @@ static void check_powers_of_two(const struct attempt *attempt)
 {
     const uint32_t sets = UINT32_C(1) << DESIGN_MASKS;
     for (uint64_t stride = attempt->task->first; stride <= attempt->task->step; stride *= 2) {
-        const uint32_t used = gf2_stride_sets(&attempt->answer, gf2_log2(stride));
+        const uint32_t used = gf2_stride_sets(&attempt->answer, adm_highest_bit(stride));
         if (!verdict_give(attempt->verdict, used == sets,
                           "a stride of %" PRIu64 " bytes reaches %" PRIu32 " of %" PRIu32 " sets",
                           stride, used, sets)) {
@@ -227,10 +225,7 @@ static enum adamem_status check_witness(const struct attempt *attempt)
     const uint64_t addresses[] = {given[0], given[1], given[2], given[0] ^ given[1] ^ given[2]};
     uint32_t slices[4];
     struct adamem_map *map;
-    const enum adamem_status status = adamem_map_create(attempt->config, &map, attempt->error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    ADM_TRY(adamem_map_create(attempt->config, &map, attempt->error));
     for (size_t i = 0; i < 4; i++) {
         struct adamem_location at = {.size = sizeof at};
         adamem_map_decode(map, addresses[i], &at);
@@ -321,14 +316,14 @@ static const struct task tasks[] = {
 
 const struct lab_question *lab_question_at(size_t index)
 {
-    return index < sizeof tasks / sizeof *tasks ? &tasks[index].question : NULL;
+    return index < ADM_COUNT(tasks) ? &tasks[index].question : NULL;
 }
 
 enum adamem_status lab_check(size_t index, const char *answer, struct verdict *verdict,
                              struct adamem_error *error)
 {
     if (!lab_question_at(index)) {
-        return text_fail(error, ADAMEM_INVALID, "there is no question %zu", index);
+        return adm_fail(error, ADAMEM_INVALID, "there is no question %zu", index);
     }
     struct attempt attempt = {.task = &tasks[index], .verdict = verdict, .error = error};
     const uint32_t wanted = attempt.task->numbers;
@@ -341,10 +336,8 @@ enum adamem_status lab_check(size_t index, const char *answer, struct verdict *v
                      wanted == 1 ? "number" : "numbers", attempt.answer.count);
         return ADAMEM_OK;
     }
-    enum adamem_status status = adamem_config_create(attempt.task->preset, &attempt.config, error);
-    if (status == ADAMEM_OK) {
-        status = attempt.task->check(&attempt);
-        adamem_config_destroy(attempt.config);
-    }
+    ADM_TRY(adamem_config_create(attempt.task->preset, &attempt.config, error));
+    const enum adamem_status status = attempt.task->check(&attempt);
+    adamem_config_destroy(attempt.config);
     return status;
 }

@@ -5,7 +5,7 @@
 #ifndef HASH_LAB_H
 #define HASH_LAB_H
 
-#include "text.h"
+#include "numbers.h"
 
 #define LAB_COUNT 5
 
@@ -27,6 +27,6 @@ enum adamem_status lab_check(size_t index, const char *answer, struct verdict *v
                              struct adamem_error *error);
 
 /* Fills in a verdict and returns `passed`. */
-bool verdict_give(struct verdict *verdict, bool passed, const char *format, ...) TEXT_PRINTF(3, 4);
+bool verdict_give(struct verdict *verdict, bool passed, const char *format, ...) ADM_PRINTF(3, 4);
 
 #endif

@@ -1,3 +1,4 @@
+/* Draws a mystery cache from a seed, and times its loads. */
 #include "mystery.h"
 
 /* An imaginary cache, so these are no hardware figures. */
@@ -16,12 +17,12 @@ static struct anatomy draw_course(uint64_t *state)
 {
     struct anatomy hidden = {
         .address_bits = 24, .line_bytes = 64, .sector_bytes = 64, .ways = 4, .masks.count = 6};
-    const uint32_t shift = gf2_log2(hidden.line_bytes);
+    const uint32_t shift = adm_highest_bit(hidden.line_bytes);
     uint64_t used_columns = 0;
     for (uint32_t i = 0; shift + i < hidden.address_bits; i++) {
         uint32_t column = UINT32_C(1) << i;
         while (i >= hidden.masks.count &&
-               (gf2_weight(column) != COURSE_FLIPS || used_columns >> column & 1)) {
+               (adm_popcount(column) != COURSE_FLIPS || used_columns >> column & 1)) {
             column = draw(state) % (UINT32_C(1) << hidden.masks.count);
         }
         used_columns |= UINT64_C(1) << column;

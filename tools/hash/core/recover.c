@@ -16,7 +16,7 @@ static uint32_t find_sector_bytes(struct stopwatch *watch)
 {
     uint32_t bytes = 1;
     timing_misses(watch, 0);
-    while (gf2_log2(bytes) + 1 < watch->address_bits && bytes < UINT32_C(1) << 30 &&
+    while (adm_highest_bit(bytes) + 1 < watch->address_bits && bytes < UINT32_C(1) << 30 &&
            !timing_misses(watch, bytes)) {
         bytes *= 2;
     }
@@ -109,8 +109,7 @@ static bool predicts_sets(struct search *search, const struct adamem_hash *hash)
 {
     const uint32_t count = search->found->masks.count;
     for (uint64_t i = 1; i <= TRIALS; i++) {
-        const uint64_t address =
-            i * UINT64_C(0x9e3779b97f4a7c15) >> (64 - search->found->address_bits);
+        const uint64_t address = adm_short_hash(i, search->found->address_bits);
         const uint64_t cancelled = address ^ address_of(search, adamem_hash_index(hash, address));
         if (!is_in_set_zero(search, cancelled) ||
             (count > 0 && is_in_set_zero(search, cancelled ^ search->basis[i % count]))) {
@@ -129,23 +128,20 @@ static enum adamem_status find_masks(struct search *search, struct adamem_error 
     const struct anatomy *found = search->found;
     struct adamem_hash *hash;
     bool explained = true;
-    for (uint32_t bit = gf2_log2(found->line_bytes); bit < found->address_bits && explained;
+    for (uint32_t bit = adm_highest_bit(found->line_bytes); bit < found->address_bits && explained;
          bit++) {
         explained = place_bit(search, bit);
     }
-    const enum adamem_status status = gf2_make_hash(&found->masks, found->line_bytes, &hash, error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    ADM_TRY(gf2_make_hash(&found->masks, found->line_bytes, &hash, error));
     explained = explained && predicts_sets(search, hash);
     adamem_hash_destroy(hash);
     if (search->watch->loads >= search->watch->max_loads) {
-        return text_fail(error, ADAMEM_INVALID, "gave up after %" PRIu64 " loads",
-                         search->watch->loads);
+        return adm_fail(error, ADAMEM_INVALID, "gave up after %" PRIu64 " loads",
+                        search->watch->loads);
     }
     return explained ? ADAMEM_OK
-                     : text_fail(error, ADAMEM_INVALID,
-                                 "no XOR masks explain the latencies: the hash is not linear");
+                     : adm_fail(error, ADAMEM_INVALID,
+                                "no XOR masks explain the latencies: the hash is not linear");
 }
 
 enum adamem_status timing_recover(struct stopwatch *watch, struct anatomy *found,
@@ -153,14 +149,9 @@ enum adamem_status timing_recover(struct stopwatch *watch, struct anatomy *found
 {
     struct search search = {.watch = watch, .found = found};
     *found = (struct anatomy){.address_bits = watch->address_bits};
-    enum adamem_status status = timing_calibrate(watch, error);
-    if (status == ADAMEM_OK) {
-        found->sector_bytes = find_sector_bytes(watch);
-        status = timing_evict(watch, 0, found->sector_bytes, &search.rivals, error);
-    }
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    ADM_TRY(timing_calibrate(watch, error));
+    found->sector_bytes = find_sector_bytes(watch);
+    ADM_TRY(timing_evict(watch, 0, found->sector_bytes, &search.rivals, error));
     found->ways = search.rivals.count;
     timing_say(watch, "So a set has %" PRIu32 " %s.", found->ways,
                found->ways == 1 ? "way" : "ways");

@@ -1,8 +1,11 @@
+/* The mystery cache's side of a conversation: it times the loads and judges the answer. */
 #include "session.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "support/scan.h"
+#include "support/text.h"
 
 enum adamem_status session_open(struct session *session, enum session_task task, uint64_t seed,
                                 struct adamem_error *error)
@@ -64,10 +67,10 @@ static bool load(struct session *session, size_t count)
         return false;
     }
     /* Latencies have at most three digits, so the reply has room. */
-    for (size_t i = 0, used = 0; i < count; i++) {
-        used +=
-            (size_t)snprintf(session->reply + used, sizeof session->reply - used, "%s%" PRIu64,
-                             i ? " " : "", mystery_load(&session->mystery, session->numbers[i]));
+    struct adm_text reply = adm_text_over(session->reply, sizeof session->reply);
+    for (size_t i = 0; i < count; i++) {
+        adm_text_add(&reply, "%s%" PRIu64, i ? " " : "",
+                     mystery_load(&session->mystery, session->numbers[i]));
     }
     return true;
 }
@@ -107,7 +110,7 @@ static bool judge_masks(struct session *session, size_t count)
         return verdict_give(&session->verdict, false, "more than %d masks", ADAMEM_MAX_MASKS);
     }
     memcpy(given.items, session->numbers, count * sizeof *given.items);
-    given = gf2_restrict(&given, (UINT64_C(1) << hidden->address_bits) - 1);
+    given = gf2_restrict(&given, adm_low_bits(hidden->address_bits));
     const uint64_t joined = gf2_witness(&given, &hidden->masks);
     const uint64_t parted = gf2_witness(&hidden->masks, &given);
     if (joined || parted) {
@@ -119,18 +122,10 @@ static bool judge_masks(struct session *session, size_t count)
     return true;
 }
 
-/* What follows a first word, or NULL if the line starts with another. */
-static const char *after(const char *line, const char *word)
-{
-    const size_t length = strlen(word);
-    line += strspn(line, " \t");
-    return strncmp(line, word, length) == 0 && strchr(" \t\r\n", line[length]) ? line + length
-                                                                               : NULL;
-}
-
 void session_hear(struct session *session, const char *line)
 {
-    const char *loads = after(line, "load"), *answer = after(line, "answer");
+    const char *loads = adm_whole_word(adm_scan_text(line, "load"));
+    const char *answer = adm_whole_word(adm_scan_text(line, "answer"));
     struct adamem_error error;
     size_t count;
     if (session->over) {
@@ -139,8 +134,8 @@ void session_hear(struct session *session, const char *line)
     if (!loads && !answer) {
         session_abort(session, "a line must start with 'load' or 'answer'; print anything else on "
                                "standard error");
-    } else if (text_to_numbers(loads ? loads : answer, session->numbers, SESSION_MAX_BATCH, &count,
-                               &error) != ADAMEM_OK) {
+    } else if (numbers_read(loads ? loads : answer, session->numbers, SESSION_MAX_BATCH, &count,
+                            &error) != ADAMEM_OK) {
         session_abort(session, error.message);
     } else if (answer) {
         if ((session->task == SESSION_EVICT ? judge_eviction_set : judge_masks)(session, count)) {

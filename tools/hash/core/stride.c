@@ -1,3 +1,4 @@
+/* Walks a stride through one of the library's caches, or over the banks, and counts. */
 #include "stride.h"
 
 #include <adamem/cache.h>
@@ -8,7 +9,6 @@
 #include <string.h>
 
 #include "gf2.h"
-#include "text.h"
 
 /* Numbers the units of one level across the GPU. */
 struct numbering {
@@ -55,10 +55,7 @@ static enum adamem_status walk_cache(const struct adamem_cache_desc *desc, uint3
                                      uint32_t *lines, struct adamem_error *error)
 {
     struct adamem_cache *cache;
-    const enum adamem_status status = adamem_cache_create(desc, &cache, error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    ADM_TRY(adamem_cache_create(desc, &cache, error));
     for (uint64_t i = 0; i < walk->accesses; i++) {
         struct adamem_cache_outcome outcome = {.size = sizeof outcome};
         adamem_cache_access(cache, ADAMEM_OP_LOAD, walk->base + i * walk->stride_bytes, 1,
@@ -87,7 +84,7 @@ enum adamem_status stride_in_cache(const struct adamem_hash *hash, uint32_t ways
                                            .index = hash};
     uint32_t *counts = calloc(desc.sets, sizeof *counts);
     if (!counts) {
-        return text_fail(error, ADAMEM_NO_MEMORY, "out of memory");
+        return adm_no_memory(error);
     }
     *spread = (struct spread){.units = desc.sets};
     const enum adamem_status status = walk_cache(&desc, 1, walk, spread, counts, error);
@@ -104,7 +101,7 @@ static enum adamem_status walk_banks(const struct numbering *numbering, const st
 {
     uint64_t *open_rows = calloc(spread->units, sizeof *open_rows);
     if (!open_rows) {
-        return text_fail(error, ADAMEM_NO_MEMORY, "out of memory");
+        return adm_no_memory(error);
     }
     for (uint64_t i = 0; i < walk->accesses; i++) {
         uint64_t row;
@@ -135,20 +132,19 @@ static enum adamem_status walk_level(const struct adamem_config *config,
         .sector_bytes = config_count(config, "memory.sector_bytes"),
         .policy = adamem_policy_find(adamem_config_get(config, in_l1 ? "l1.policy" : "l2.policy"))};
     if (!desc.policy) {
-        return text_fail(error, ADAMEM_INVALID,
-                         "a walk of strides takes only the built-in replacement policies");
+        return adm_fail(error, ADAMEM_INVALID,
+                        "a walk of strides takes only the built-in replacement policies");
     }
     const struct adamem_hash_desc index = {.size = sizeof index,
                                            .kind = ADAMEM_HASH_CUSTOM,
                                            .count = desc.sets,
-                                           .shift = gf2_log2(desc.line_bytes),
+                                           .shift = adm_highest_bit(desc.line_bytes),
                                            .function = &function};
     struct adamem_hash *hash;
-    enum adamem_status status = adamem_hash_create(&index, &hash, error);
-    if (status == ADAMEM_OK) {
-        desc.index = hash;
-        status = walk_cache(&desc, desc.sets / spread->units, walk, spread, lines, error);
-    }
+    ADM_TRY(adamem_hash_create(&index, &hash, error));
+    desc.index = hash;
+    const enum adamem_status status =
+        walk_cache(&desc, desc.sets / spread->units, walk, spread, lines, error);
     adamem_hash_destroy(hash);
     return status;
 }
@@ -174,16 +170,14 @@ enum adamem_status stride_in_gpu(const struct adamem_config *config, enum level 
                                   .channels = config_count(config, "dram.channels"),
                                   .banks = config_count(config, "dram.banks")};
     if (stride_units(config, LEVEL_L2_SET) > UINT32_MAX) {
-        return text_fail(error, ADAMEM_INVALID, "l2.sets: too many sets in all to count");
+        return adm_fail(error, ADAMEM_INVALID, "l2.sets: too many sets in all to count");
     }
-    enum adamem_status status = adamem_map_create(config, &numbering.map, error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
+    ADM_TRY(adamem_map_create(config, &numbering.map, error));
     *spread = (struct spread){.units = (uint32_t)stride_units(config, level)};
     uint32_t *counts = calloc(spread->units, sizeof *counts);
+    enum adamem_status status;
     if (!counts) {
-        status = text_fail(error, ADAMEM_NO_MEMORY, "out of memory");
+        status = adm_no_memory(error);
     } else if (level == LEVEL_BANK) {
         status = walk_banks(&numbering, walk, spread, counts, error);
     } else {

@@ -2,10 +2,10 @@
 #include "timing.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "support/text.h"
 
 enum {
     SAMPLE_BITS = 3, /* 2 to this many lines are timed for the calibration */
@@ -20,10 +20,8 @@ void timing_say(const struct stopwatch *watch, const char *format, ...)
 {
     if (watch->narrate) {
         char step[256];
-        va_list arguments;
-        va_start(arguments, format);
-        (void)vsnprintf(step, sizeof step, format, arguments);
-        va_end(arguments);
+        struct adm_text text = adm_text_over(step, sizeof step);
+        ADM_WITH_ARGUMENTS(format, adm_text_add_list(&text, format, arguments));
         watch->narrate(watch->listener, step);
     }
 }
@@ -53,7 +51,7 @@ enum adamem_status timing_calibrate(struct stopwatch *watch, struct adamem_error
         }
     }
     if (cold <= warm) {
-        return text_fail(error, ADAMEM_INVALID, "a repeated load is no faster than a first one");
+        return adm_fail(error, ADAMEM_INVALID, "a repeated load is no faster than a first one");
     }
     /* Near the hits, as a level further down may answer a miss much faster than a cold load. */
     watch->threshold = warm + (cold - warm) / 8;
@@ -180,15 +178,15 @@ enum adamem_status timing_evict(struct stopwatch *watch, uint64_t target, uint32
     target &= ~(uint64_t)(step_bytes - 1);
     set->count = 0;
     for (uint32_t bits = 1; set->count == 0; bits++) {
-        if (bits > MAX_POOL_BITS || bits + gf2_log2(step_bytes) > watch->address_bits ||
+        if (bits > MAX_POOL_BITS || bits + adm_highest_bit(step_bytes) > watch->address_bits ||
             watch->loads >= watch->max_loads) {
-            return text_fail(error, ADAMEM_INVALID,
-                             "found no eviction set for 0x%" PRIx64 " in %" PRIu64 " loads", target,
-                             watch->loads);
+            return adm_fail(error, ADAMEM_INVALID,
+                            "found no eviction set for 0x%" PRIx64 " in %" PRIu64 " loads", target,
+                            watch->loads);
         }
         uint64_t *lines = calloc((size_t)1 << bits, sizeof *lines);
         if (!lines) {
-            return text_fail(error, ADAMEM_NO_MEMORY, "out of memory");
+            return adm_no_memory(error);
         }
         search_pool(watch, target, step_bytes, (size_t)1 << bits, lines, set);
         free(lines);

@@ -9,7 +9,6 @@
 #define HASH_TIMING_H
 
 #include "mystery.h"
-#include "text.h"
 
 #define TIMING_MAX_WAYS 1024
 
@@ -43,6 +42,6 @@ enum adamem_status timing_evict(struct stopwatch *watch, uint64_t target, uint32
 enum adamem_status timing_recover(struct stopwatch *watch, struct anatomy *found,
                                   struct adamem_error *error);
 
-void timing_say(const struct stopwatch *watch, const char *format, ...) TEXT_PRINTF(2, 3);
+void timing_say(const struct stopwatch *watch, const char *format, ...) ADM_PRINTF(2, 3);
 
 #endif
