@@ -23,10 +23,11 @@ static void try_masks(const char *text)
     }
 }
 
-/* The first byte chooses the task and the question. */
+/* The first byte chooses the task, the student and the question. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct session session;
+    static struct questions questions;
     struct adamem_error error;
     if (size < 2) {
         return 0;
@@ -34,14 +35,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = strndup((const char *)data + 1, size - 1), *rest;
     require(text != NULL);
     require(session_open(&session, (enum session_task)(data[0] % 2), 1, &error) == ADAMEM_OK);
+    require(questions_make(data[0] & 2 ? "ada" : NULL, &questions, &error) == ADAMEM_OK);
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         struct verdict verdict;
         uint64_t strides[64];
         session_hear(&session, line);
-        require(session.mystery.loads <= SESSION_MAX_LOADS && !strchr(session.reply, '\n'));
+        require(session.mystery.loads <= MYSTERY_MAX_LOADS && !strchr(session.reply, '\n'));
         try_masks(line);
-        if (line == text && lab_question_at(data[0] / 2)) {
-            require(lab_check(data[0] / 2, line, &verdict, &error) == ADAMEM_OK);
+        if (line == text && data[0] / 4U < questions.count) {
+            require(lab_check(&questions.items[data[0] / 4], line, &verdict, &error) == ADAMEM_OK);
         }
         for (size_t count = numbers_read_strides(line, strides, 64); count > 0; count--) {
             require(strides[count - 1] > 0);

@@ -37,7 +37,7 @@ START_TEST(the_algebra_agrees_with_trying_every_address)
         }
         const uint64_t witness = gf2_witness(&first, &second);
         struct spread spread;
-        stride_in_cache(a, 1, &(struct walk){0, 1U << seed % 4, 8}, &spread, NULL, &error);
+        stride_in_cache(a, 1, &(struct walk){0, 1U << seed % 4, 8, false}, &spread, NULL, &error);
         ck_assert_uint_eq(1U << gf2_rank(&first), adm_popcount(reached));
         ck_assert_uint_eq(gf2_stride_sets(&first, seed % 4), spread.used);
         ck_assert(gf2_same_partition(&first, &second) == same);
@@ -203,7 +203,7 @@ START_TEST(a_session_ends_with_its_last_load)
     for (; !session.over; answered += !session.over) {
         session_hear(&session, "load 0x40");
     }
-    ck_assert_uint_eq(answered, SESSION_MAX_LOADS);
+    ck_assert_uint_eq(answered, MYSTERY_MAX_LOADS);
     ck_assert(!session.verdict.passed);
     session_close(&session);
 }

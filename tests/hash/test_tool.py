@@ -118,6 +118,18 @@ class Stride(unittest.TestCase):
         self.assertEqual(got["bits", 128], (384, 384, 1, 0.125))
         self.assertEqual(got["bits", 384 << 10], (384, 1, 3072, 1))
 
+    def test_misses_are_split_and_counted(self):
+        command = "stride --config teach-bits --hash bits --split --strides"
+        for options, counts in [("1K --count 19", [15, 19, 0, 15]),
+                                ("128 --count 136", [40, 136, 40, 0]),
+                                ("16 --count 8", [0, 4, 0, 0])]:
+            result = report(f"{command} {options}")["results"][0]
+            self.assertEqual([result[name] for name in ["misses", "compulsory", "capacity",
+                                                        "conflict"]], counts)
+            table = text(f"{command} {options}")
+            self.assertEqual(table.replace("|", "").split()[-4:], list(map(str, counts)))
+            self.assertNotIn("config", table)
+
     def test_the_table_fits_a_terminal(self):
         table = text("stride")
         self.assertRegex(table, r"32 KiB \| +1 +512 100% \| +256 +2 +0%")
@@ -166,9 +178,14 @@ class Recover(unittest.TestCase):
         self.assertTrue(found["matches"] and found["steps"])
 
     def test_other_policies_and_mysteries(self):
-        for options in ["--seed 3", "--wild 3", "--config teach-bits --set l1.policy=fifo",
+        for options in ["--wild 3", "--config teach-bits --set l1.policy=fifo",
                         "--config teach-xor --set l1.policy=random"]:
             self.assertTrue(report("recover " + options)["matches"], options)
+
+    def test_a_mystery_of_the_course_takes_no_more_loads_than_a_student_has(self):
+        for seed in range(10):
+            found = report(f"recover --seed {seed}")
+            self.assertTrue(found["matches"] and found["loads"] <= 20000, seed)
 
     def test_too_few_bits_do_not_match(self):
         self.assertFalse(report("recover --bits 32")["matches"])
@@ -183,7 +200,9 @@ class Refusals(unittest.TestCase):
                 (2, "stride --strides 8..4", "--strides"), (2, "stride --strides 1..1G+1", "4096"),
                 (2, "stride --hash masks", "--masks"), (2, "recover --seed 1 --wild 2", "--wild"),
                 (2, "lab 6", "6"), (2, "lab 1 pitches=4", "pitches"), (2, "serve evict", "--seed"),
-                (1, "where 1 0x1g", "0x1g"), (1, "where --config missing.yaml 0", "missing.yaml"),
+                (2, "lab 1 --student a,b", "a to z"), (2, "lab 1 wide", "KEY=ANSWER"),
+                (2, "stride --split --level bank", "--split"),
+                (1, "where 1 0x1z", "0x1z"), (1, "where --config missing.yaml 0", "missing.yaml"),
                 (1, "stride --masks b3,b9", "within a line"), (1, "check b7,x", "'x'"),
                 (1, "stride --level slice --masks b7,b7", "not independent"),
                 (1, "stride --base 0xffffffffffffff00", "past the last address"),

@@ -10,8 +10,8 @@ adamem_hash - explore how a GPU spreads addresses over sets, slices and banks
 
 # DESCRIPTION
 
-Addresses are decimal, or hex after 0x. _masks_ is a list that starts with the
-lowest index bit, such as 0x1080,0x2100 or b7^b12,b8^b13.
+Numbers are written as 4096, 0x1000, 4K or b12. _masks_ is a list that starts
+with the lowest index bit, such as 0x1080,0x2100 or b7^b12,b8^b13.
 
 # COMMANDS
 
@@ -21,11 +21,12 @@ lowest index bit, such as 0x1080,0x2100 or b7^b12,b8^b13.
 	virtual and physical. Arguments are explained bit by bit, and standard input
 	gives a table, unless an option says otherwise.
 
-*stride* [*--level* _level_] [*--hash* _list_] [*--masks* _masks_] [*--strides* _list_] [*--count* _n_] [*--base* _address_]
+*stride* [*--level* _level_] [*--hash* _list_] [*--masks* _masks_] [*--strides* _list_] [*--count* _n_] [*--base* _address_] [*--split*]
 	Compare index functions over strided walks: units used, the fullest unit
 	and the miss rate. _level_ is l1 (the default), slice, l2-set or bank. The
 	functions are bits, xor, prime and config by default, and also mix and your
 	own masks. Strides are sizes or ranges: 128..1M doubles, and 4K..5K+128 adds.
+	*--split* counts compulsory, capacity and conflict misses.
 
 *evict* [*--level* l1|l2] [*--timing*] _address_
 	Build a minimal eviction set, from the known function or from latencies.
@@ -41,8 +42,9 @@ lowest index bit, such as 0x1080,0x2100 or b7^b12,b8^b13.
 	or a mystery cache: the course's with *--seed*, or one of any geometry with
 	*--wild*.
 
-*lab* _n_ [_key_=_answer_]...
-	List or check the written questions of a lab of the course.
+*lab* _n_ [*--student* _id_] [_key_=_answer_]...
+	List or check the written questions of a lab of the course: a student's own,
+	or else the common ones.
 
 *serve* evict|recover *--seed* _n_|*--seed-file* _file_
 	Be the mystery cache of lab 4 or 5, on standard input and output. The verdict

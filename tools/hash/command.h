@@ -12,8 +12,9 @@
 /* An option's text is NULL where it was not given. */
 struct command_line {
     struct tool_config config;
-    bool json, explain, brief, timing;
+    bool json, explain, brief, timing, split;
     const char *level, *hash, *masks, *strides, *count, *base, *bits, *seed, *seed_file, *wild;
+    const char *student;
     char **arguments;
     int argument_count;
 };
@@ -49,8 +50,7 @@ const char *size_text(uint64_t bytes, char text[32]);
 void print_mask_bits(uint64_t mask);
 void print_masks(const struct masks *masks);
 
-/* Times the loads of one cache level of a whole GPU, and tells the steps to a terminal or a list.
- */
+/* A stopwatch on one cache level of a whole GPU. It narrates to a terminal, or into `steps`. */
 struct rig {
     struct stopwatch watch;
     struct adamem_gpu *gpu;

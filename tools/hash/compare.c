@@ -153,6 +153,16 @@ static int configure(struct adamem_config *config, const struct level_info *leve
     return refusal.status != TOOL_DONE ? refusal.status : report_status(status, &error);
 }
 
+static bool has_contender(const struct comparison *comparison, enum function function)
+{
+    for (size_t i = 0; i < comparison->contender_count; i++) {
+        if (comparison->contenders[i].function == function) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int add_contender(struct comparison *comparison, const char *name, const char *masks)
 {
     struct adamem_error error;
@@ -160,10 +170,8 @@ static int add_contender(struct comparison *comparison, const char *name, const 
     if (choose("--hash", name, function_names, &function) != TOOL_DONE) {
         return TOOL_USAGE;
     }
-    for (size_t i = 0; i < comparison->contender_count; i++) {
-        if ((int)comparison->contenders[i].function == function) {
-            return TOOL_DONE;
-        }
+    if (has_contender(comparison, (enum function)function)) {
+        return TOOL_DONE;
     }
     struct contender *contender = &comparison->contenders[comparison->contender_count++];
     contender->function = (enum function)function;
@@ -212,7 +220,11 @@ static int read_options(struct comparison *comparison, const struct command_line
         optional_number("--base", line->base, 0, UINT64_MAX, &comparison->walk.base) != TOOL_DONE) {
         return TOOL_USAGE;
     }
+    if (line->split && level == LEVEL_BANK) {
+        return tool_usage("--split is for caches, not for --level bank");
+    }
     comparison->level = (enum level)level;
+    comparison->walk.split = line->split;
     comparison->walk.accesses = count < MAX_ACCESSES ? (uint32_t)count : MAX_ACCESSES;
     return read_lists(comparison, line);
 }
@@ -258,6 +270,11 @@ static void print_json(const struct comparison *comparison)
             tool_json_set(result, "misses", tool_json_count(spread->misses));
             tool_json_set(result, "miss_rate",
                           tool_json_real((double)spread->misses / comparison->walk.accesses));
+            if (comparison->walk.split) {
+                tool_json_set(result, "compulsory", tool_json_count(spread->compulsory));
+                tool_json_set(result, "capacity", tool_json_count(spread->capacity));
+                tool_json_set(result, "conflict", tool_json_count(spread->conflict));
+            }
             tool_json_append(results, result);
         }
     }
@@ -265,14 +282,41 @@ static void print_json(const struct comparison *comparison)
     tool_json_print(stdout, report);
 }
 
-static void print_heading(const struct comparison *comparison)
+static void print_legend(const struct comparison *comparison)
 {
     const struct level_info *level = &levels[comparison->level];
     tool_print_text(stdout, adamem_config_name(comparison->config));
-    printf(", level %s: %" PRIu32 " loads from 0x%" PRIx64 ". 'config' is its own function.\n"
-           "used: %s reached; worst: %s; miss: %s.\n\n%8s",
+    printf(", level %s: %" PRIu32 " loads from 0x%" PRIx64 ".%s\n"
+           "used: %s reached; worst: %s; miss: %s.\n",
            level_names[comparison->level], comparison->walk.accesses, comparison->walk.base,
-           level->units, level->worst, level->misses, "");
+           has_contender(comparison, CONFIG) ? " 'config' is its own function." : "", level->units,
+           level->worst, level->misses);
+}
+
+/* A row for each stride and function, with counts. */
+static void print_split(const struct comparison *comparison)
+{
+    print_legend(comparison);
+    printf("The last three columns split the misses of both walks.\n\n"
+           "  stride  hash      used  worst     miss | compulsory  capacity  conflict\n");
+    for (size_t row = 0; row < comparison->stride_count; row++) {
+        for (size_t i = 0; i < comparison->contender_count; i++) {
+            const struct contender *contender = &comparison->contenders[i];
+            const struct spread *spread = &contender->spreads[row];
+            char size[32];
+            printf("%8s  %-6s %7" PRIu32 " %6" PRIu32 " %8" PRIu32 " | %10" PRIu32 " %9" PRIu32
+                   " %9" PRIu32 "\n",
+                   size_text(comparison->strides[row], size), function_names[contender->function],
+                   spread->used, spread->worst, spread->misses, spread->compulsory,
+                   spread->capacity, spread->conflict);
+        }
+    }
+}
+
+static void print_heading(const struct comparison *comparison)
+{
+    print_legend(comparison);
+    printf("\n%8s", "");
     for (size_t i = 0; i < comparison->contender_count; i++) {
         const struct contender *contender = &comparison->contenders[i];
         char *title = tool_format("%s of %" PRIu32, function_names[contender->function],
@@ -287,6 +331,7 @@ static void print_heading(const struct comparison *comparison)
     printf("\n");
 }
 
+/* A row for each stride, with the functions side by side. */
 static void print_table(const struct comparison *comparison)
 {
     print_heading(comparison);
@@ -315,7 +360,7 @@ int command_stride(const struct command_line *line, const struct adamem_config *
         status = measure(comparison);
     }
     if (status == TOOL_DONE) {
-        (line->json ? print_json : print_table)(comparison);
+        (line->json ? print_json : (line->split ? print_split : print_table))(comparison);
     }
     for (size_t i = 0; i < comparison->contender_count; i++) {
         adamem_config_destroy(comparison->contenders[i].config);

@@ -10,42 +10,30 @@
 #include "core/session.h"
 #include "tool_lines.h"
 
-/* The value of an argument that is KEY=VALUE for this question, or NULL. */
-static const char *answer_in(const char *argument, uint64_t lab, size_t index)
-{
-    const struct lab_question *question = lab_question_at(index);
-    const size_t length = strlen(question->key);
-    const bool is_its = question->lab == lab && strncmp(argument, question->key, length) == 0;
-    return is_its && argument[length] == '=' ? argument + length + 1 : NULL;
-}
-
-static int check_keys(const struct command_line *line, uint64_t lab)
+/* Sets answers[i] for each argument that is KEY=ANSWER for question i. */
+static int read_answers(const struct command_line *line, const struct questions *questions,
+                        uint64_t lab, const char **answers)
 {
     for (int i = 1; i < line->argument_count; i++) {
-        size_t index = 0;
-        while (lab_question_at(index) && !answer_in(line->arguments[i], lab, index)) {
-            index++;
-        }
-        if (!lab_question_at(index)) {
-            return tool_usage("'%s' is not KEY=ANSWER for a question of lab %d", line->arguments[i],
+        const char *argument = line->arguments[i];
+        const size_t length = strcspn(argument, "=");
+        const struct question *question = questions_find(questions, lab, argument, length);
+        if (!question || !argument[length]) {
+            return tool_usage("'%s' is not KEY=ANSWER for a question of lab %d", argument,
                               (int)lab);
         }
+        answers[question - questions->items] = argument + length + 1;
     }
     return TOOL_DONE;
 }
 
-/* Shows a question, with its verdict if it was answered. `list` is NULL for a terminal. */
-static int show_question(const struct command_line *line, uint64_t lab, size_t index, json_t *list)
+/* Shows a question, with its verdict if it has an answer. `list` is NULL for a terminal. */
+static int show_question(const struct command_line *line, const struct question *question,
+                         const char *answer, json_t *list)
 {
-    const struct lab_question *question = lab_question_at(index);
-    const char *answer = NULL;
     struct verdict verdict;
     struct adamem_error error;
-    for (int i = 1; i < line->argument_count; i++) {
-        const char *found = answer_in(line->arguments[i], lab, index);
-        answer = found ? found : answer;
-    }
-    if (answer && lab_check(index, answer, &verdict, &error) != ADAMEM_OK) {
+    if (answer && lab_check(question, answer, &verdict, &error) != ADAMEM_OK) {
         return tool_fail("%s", error.message);
     }
     if (list) {
@@ -67,16 +55,23 @@ static int show_question(const struct command_line *line, uint64_t lab, size_t i
 
 int command_lab(const struct command_line *line, const struct adamem_config *config)
 {
+    const char *answers[MAX_QUESTIONS] = {0};
+    struct questions questions;
+    struct adamem_error error;
     uint64_t lab;
-    if (tool_option_u64("lab", line->arguments[0], 1, LAB_COUNT, &lab) || check_keys(line, lab)) {
+    if (questions_make(line->student, &questions, &error) != ADAMEM_OK) {
+        return tool_usage("--student: %s", error.message);
+    }
+    if (tool_option_u64("lab", line->arguments[0], 1, LAB_COUNT, &lab) ||
+        read_answers(line, &questions, lab, answers)) {
         return TOOL_USAGE;
     }
     json_t *list = line->json ? tool_need(json_array()) : NULL;
     int status = TOOL_DONE;
     size_t shown = 0;
-    for (size_t i = 0; lab_question_at(i) && status == TOOL_DONE; i++) {
-        if (lab_question_at(i)->lab == lab) {
-            status = show_question(line, lab, i, list);
+    for (size_t i = 0; i < questions.count && status == TOOL_DONE; i++) {
+        if (questions.items[i].lab == lab) {
+            status = show_question(line, &questions.items[i], answers[i], list);
             shown++;
         }
     }

@@ -78,13 +78,11 @@ static int recover_mystery(struct rig *rig, const struct command_line *line)
         optional_number("--wild", line->wild, 0, UINT64_MAX, &seed)) {
         return TOOL_USAGE;
     }
-    if (mystery_open(&mystery, line->wild ? MYSTERY_WILD : MYSTERY_COURSE, seed, &error)) {
+    const enum mystery_family family = line->wild ? MYSTERY_WILD : MYSTERY_COURSE;
+    if (mystery_open(&mystery, family, seed, &error) != ADAMEM_OK) {
         return tool_fail("%s", error.message);
     }
-    rig->watch.load = mystery_load;
-    rig->watch.cache = &mystery;
-    rig->watch.unit = "cycles";
-    rig->watch.address_bits = mystery.hidden.address_bits;
+    timing_attach_mystery(&rig->watch, &mystery, family);
     const int status = recover(rig, NULL, &mystery.hidden);
     mystery_close(&mystery);
     return status;

@@ -17,6 +17,7 @@ static const char usage[] =
     "      --masks MASKS          your own XOR hash\n"
     "      --strides LIST         as 4224,8K or 128..1M (doubling) or 4K..5K+128\n"
     "      --count N, --base A    the length and start of each walk\n"
+    "      --split                count compulsory, capacity and conflict misses\n"
     "  evict ADDRESS          build a minimal eviction set\n"
     "      --level LEVEL          l1 (default) or l2\n"
     "      --timing               from latencies alone, not from the known function\n"
@@ -26,6 +27,7 @@ static const char usage[] =
     "      --bits N               how many address bits to try (default 48)\n"
     "      --seed N, --wild N     instead, a mystery cache: the course's, or of any geometry\n"
     "  lab N [KEY=ANSWER]...  list or check the written questions of a lab of the course\n"
+    "      --student ID           that student's own questions, not the common ones\n"
     "  serve evict|recover    be the mystery cache of lab 4 or 5, on standard input and output\n"
     "      --seed N, --seed-file FILE\n"
     "\n"
@@ -35,7 +37,7 @@ static const char usage[] =
     "  --json                 print JSON\n"
     "  -h, --help, --version\n"
     "\n"
-    "Addresses are decimal, or hex after 0x. MASKS is a list such as 0x1080,0x2100 or\n"
+    "Numbers are written as 4096, 0x1000 or 4K. MASKS is a list such as 0x1080,0x2100 or\n"
     "b7^b12,b8^b13. Exit status: 0 done, 1 bad input or configuration, 2 bad usage.\n";
 
 static const struct option options[] = {
@@ -48,6 +50,7 @@ static const struct option options[] = {
     {"base", required_argument, NULL, 'a'},    {"bits", required_argument, NULL, 'b'},
     {"seed", required_argument, NULL, 'r'},    {"seed-file", required_argument, NULL, 'f'},
     {"wild", required_argument, NULL, 'w'},    {"help", no_argument, NULL, 'h'},
+    {"split", no_argument, NULL, '3'},         {"student", required_argument, NULL, 'u'},
     {"version", no_argument, NULL, 'V'},       {NULL, 0, NULL, 0}};
 
 static const struct command {
@@ -56,19 +59,19 @@ static const struct command {
     int least_arguments, most_arguments;
     int (*run)(const struct command_line *line, const struct adamem_config *config);
 } commands[] = {{"where", "cspjeq", 0, INT_MAX, command_where},
-                {"stride", "cspjlHmSna", 0, 0, command_stride},
+                {"stride", "cspjlHmSna3", 0, 0, command_stride},
                 {"evict", "cspjlt", 1, 1, command_evict},
                 {"check", "cspj", 0, 2, command_check},
                 {"recover", "cspjbrw", 0, 0, command_recover},
-                {"lab", "j", 1, INT_MAX, command_lab},
+                {"lab", "ju", 1, INT_MAX, command_lab},
                 {"serve", "rf", 1, 1, command_serve}};
 
 static int take_option(struct command_line *line, int letter)
 {
-    static const char text_letters[] = "clHmSnabrfw";
+    static const char text_letters[] = "clHmSnabrfwu";
     const char **texts[] = {&line->config.name, &line->level,     &line->hash, &line->masks,
                             &line->strides,     &line->count,     &line->base, &line->bits,
-                            &line->seed,        &line->seed_file, &line->wild};
+                            &line->seed,        &line->seed_file, &line->wild, &line->student};
     const char *text = strchr(text_letters, letter);
     if (text) {
         *texts[text - text_letters] = optarg;
@@ -80,6 +83,7 @@ static int take_option(struct command_line *line, int letter)
     line->explain |= letter == 'e';
     line->brief |= letter == 'q';
     line->timing |= letter == 't';
+    line->split |= letter == '3';
     return letter == 's' ? tool_config_add_set(&line->config, optarg) : TOOL_DONE;
 }
 

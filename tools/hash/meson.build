@@ -4,6 +4,7 @@ hash_core_sources = files(
   'core/lab.c',
   'core/mystery.c',
   'core/numbers.c',
+  'core/questions.c',
   'core/recover.c',
   'core/session.c',
   'core/stride.c',

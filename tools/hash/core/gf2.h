@@ -22,8 +22,7 @@ struct masks gf2_restrict(const struct masks *masks, uint64_t window);
 /* An address that shares the set of address 0 under `joined` but not under `parted`; 0 if none. */
 uint64_t gf2_witness(const struct masks *joined, const struct masks *parted);
 bool gf2_same_partition(const struct masks *first, const struct masks *second);
-/* How many sets are reached by as many accesses as there are sets, from 0 and 2^stride_bit apart.
- */
+/* The sets reached by one load for each set, from address 0 and 2^stride_bit bytes apart. */
 uint32_t gf2_stride_sets(const struct masks *masks, uint32_t stride_bit);
 
 /* The textbook XOR hash: all `count`-bit fields from bit `shift` upward, XORed together. */

@@ -1,42 +1,21 @@
-/* The written questions of the labs, and how each kind of answer is checked. */
+/* How each kind of written answer is checked. An attempt is right until a check finds a fault. */
 #include "lab.h"
 
-#include <adamem/coalescer.h>
 #include <adamem/map.h>
 
 #include <inttypes.h>
 
-#include "gf2.h"
 #include "stride.h"
 #include "support/text.h"
 
-#define CARD "rtx4090"
-#define TEACHING_CACHE "teach-bits"
-
-enum {
-    FLOAT_BYTES = 4,
-    MATRIX_ROWS = 64, /* and the length of every walk */
-    MAX_PITCH_BYTES = 1 << 20,
-    DESIGN_MASKS = 5,
-    DESIGN_INPUTS = 4
-};
+enum { FLOAT_BYTES = 4, MAX_PITCH_BYTES = 1 << 20, DESIGN_SETS = 1 << DESIGN_MASKS };
 
 struct attempt {
-    const struct task *task;
+    const struct question *question;
     struct adamem_config *config;
     struct masks answer;
     struct verdict *verdict;
     struct adamem_error *error;
-};
-
-struct task {
-    struct lab_question question;
-    const char *preset;
-    enum adamem_status (*check)(const struct attempt *attempt);
-    uint32_t numbers; /* in the answer */
-    uint32_t bytes;   /* of a lane, or of a row without padding */
-    uint64_t first;   /* address, or stride */
-    uint64_t step;    /* between lanes, or the last stride */
 };
 
 bool verdict_give(struct verdict *verdict, bool passed, const char *format, ...)
@@ -47,118 +26,139 @@ bool verdict_give(struct verdict *verdict, bool passed, const char *format, ...)
     return passed;
 }
 
-static void compare_pair(const struct attempt *attempt, const char *const names[2],
-                         const uint32_t expected[2])
+/* Names the first wrong count of the answer. Both arrays have room for every count. */
+static void compare_counts(const struct attempt *attempt, const char *const names[4],
+                           const uint32_t expected[4])
 {
-    const bool first = attempt->answer.items[0] == expected[0];
-    const bool second = attempt->answer.items[1] == expected[1];
-    if (first && second) {
-        verdict_give(attempt->verdict, true, "right");
-    } else {
-        verdict_give(attempt->verdict, false, "the count of %s is wrong%s", names[first],
-                     first || second ? "" : ", and so is the other");
+    const char *first = NULL;
+    uint32_t wrong = 0;
+    for (uint32_t i = 0; i < 4 && names[i]; i++) {
+        if (attempt->answer.items[i] != expected[i] && wrong++ == 0) {
+            first = names[i];
+        }
+    }
+    if (first) {
+        const char *other =
+            attempt->answer.count == 2 ? ", and so is the other" : ", and not only that";
+        verdict_give(attempt->verdict, false, "the count of %s is wrong%s", first,
+                     wrong > 1 ? other : "");
     }
 }
 
-/* Counts the sectors, then the lines, of a whole warp's load. */
-static enum adamem_status coalesce(const struct attempt *attempt, uint64_t address, uint64_t stride,
-                                   uint32_t bytes, uint32_t counts[2])
+enum adamem_status lab_coalesce(const struct adamem_config *config, const struct question *warp,
+                                struct adamem_line lines[ADAMEM_MAX_LINES], uint32_t *count,
+                                struct adamem_error *error)
 {
     const struct adamem_coalescer_desc desc = {
         .size = sizeof desc,
-        .line_bytes = config_count(attempt->config, "memory.line_bytes"),
-        .sector_bytes = config_count(attempt->config, "memory.sector_bytes")};
+        .line_bytes = config_count(config, "memory.line_bytes"),
+        .sector_bytes = config_count(config, "memory.sector_bytes")};
     const struct adamem_access access = {.size = sizeof access,
-                                         .bytes = bytes,
-                                         .address = address,
-                                         .mask = UINT32_MAX,
-                                         .stride = (int64_t)stride};
+                                         .bytes = warp->bytes,
+                                         .address = warp->first,
+                                         .mask = (uint32_t)adm_low_bits(warp->count),
+                                         .stride = (int64_t)warp->step};
     struct adamem_coalescer *coalescer;
+    ADM_TRY(adamem_coalescer_create(&desc, &coalescer, error));
+    *count = adamem_coalescer_split(coalescer, &access, lines);
+    adamem_coalescer_destroy(coalescer);
+    return ADAMEM_OK;
+}
+
+/* Counts the sectors, then the lines. */
+static enum adamem_status count_warp(const struct attempt *attempt, const struct question *warp,
+                                     uint32_t counts[2])
+{
     struct adamem_line lines[ADAMEM_MAX_LINES];
-    const enum adamem_status status = adamem_coalescer_create(&desc, &coalescer, attempt->error);
+    ADM_TRY(lab_coalesce(attempt->config, warp, lines, &counts[1], attempt->error));
     counts[0] = 0;
-    counts[1] = status == ADAMEM_OK ? adamem_coalescer_split(coalescer, &access, lines) : 0;
     for (uint32_t i = 0; i < counts[1]; i++) {
         counts[0] += adm_popcount(lines[i].sectors);
     }
-    adamem_coalescer_destroy(status == ADAMEM_OK ? coalescer : NULL);
-    return status;
+    return ADAMEM_OK;
 }
 
 static enum adamem_status check_warp(const struct attempt *attempt)
 {
-    const struct task *task = attempt->task;
-    uint32_t counts[2];
-    const enum adamem_status status =
-        coalesce(attempt, task->first, task->step, task->bytes, counts);
-    compare_pair(attempt, (const char *const[]){"sectors", "lines"}, counts);
-    return status;
+    uint32_t counts[4];
+    ADM_TRY(count_warp(attempt, attempt->question, counts));
+    compare_counts(attempt, (const char *const[4]){"sectors", "lines"}, counts);
+    return ADAMEM_OK;
 }
 
 static enum adamem_status walk(const struct attempt *attempt, uint64_t stride_bytes,
                                struct spread *spread)
 {
-    const struct walk column = {.stride_bytes = stride_bytes, .accesses = MATRIX_ROWS};
-    *spread = (struct spread){0};
+    const struct walk column = {.stride_bytes = stride_bytes,
+                                .accesses = attempt->question->count,
+                                .split = attempt->question->kind == QUESTION_SPLIT_WALK};
     return stride_in_gpu(attempt->config, LEVEL_L1, &column, spread, attempt->error);
 }
 
 static enum adamem_status check_walk(const struct attempt *attempt)
 {
     struct spread spread;
-    const enum adamem_status status = walk(attempt, attempt->task->first, &spread);
-    compare_pair(attempt, (const char *const[]){"sets", "misses"},
-                 (const uint32_t[]){spread.used, spread.misses});
-    return status;
+    ADM_TRY(walk(attempt, attempt->question->step, &spread));
+    if (attempt->question->kind == QUESTION_WALK) {
+        compare_counts(attempt, (const char *const[4]){"sets", "misses"},
+                       (const uint32_t[4]){spread.used, spread.misses});
+    } else {
+        compare_counts(
+            attempt,
+            (const char *const[]){"sets", "compulsory misses", "capacity misses",
+                                  "conflict misses"},
+            (const uint32_t[]){spread.used, spread.compulsory, spread.capacity, spread.conflict});
+    }
+    return ADAMEM_OK;
 }
 
-/* What a pitch wastes: in lab 1 sectors beyond the fewest possible, and in lab 2 misses. */
+/* What a pitch wastes: in lab 2 misses, and in lab 1 sectors beyond those of an aligned row. */
 static enum adamem_status find_waste(const struct attempt *attempt, uint64_t pitch, uint32_t *waste)
 {
-    if (attempt->task->question.lab == 2) {
+    if (attempt->question->kind == QUESTION_PADDED_PITCH) {
         struct spread spread;
-        const enum adamem_status status = walk(attempt, pitch, &spread);
+        ADM_TRY(walk(attempt, pitch, &spread));
         *waste = spread.misses;
-        return status;
+        return ADAMEM_OK;
     }
-    uint32_t best[2], counts[2];
-    enum adamem_status status = coalesce(attempt, 0, FLOAT_BYTES, FLOAT_BYTES, best);
-    *waste = 0;
-    for (uint64_t row = 0; row < MATRIX_ROWS && status == ADAMEM_OK; row++) {
-        status = coalesce(attempt, row * pitch, FLOAT_BYTES, FLOAT_BYTES, counts);
-        *waste += counts[0] - best[0];
+    struct question row = {.count = ADAMEM_LANES, .bytes = FLOAT_BYTES, .step = FLOAT_BYTES};
+    uint32_t aligned[2], counts[2];
+    ADM_TRY(count_warp(attempt, &row, aligned));
+    for (*waste = 0; row.first < attempt->question->count * pitch; row.first += pitch) {
+        ADM_TRY(count_warp(attempt, &row, counts));
+        *waste += counts[0] - aligned[0];
     }
-    return status;
+    return ADAMEM_OK;
 }
 
 static enum adamem_status check_pitch(const struct attempt *attempt)
 {
-    const uint64_t pitch = attempt->answer.items[0], least = attempt->task->bytes;
+    const uint64_t pitch = attempt->answer.items[0], least = attempt->question->bytes;
     uint32_t waste;
     if (pitch < least || pitch > MAX_PITCH_BYTES || pitch % FLOAT_BYTES != 0) {
         verdict_give(attempt->verdict, false, "a pitch is a multiple of %d, from %" PRIu64 " to %d",
                      FLOAT_BYTES, least, MAX_PITCH_BYTES);
         return ADAMEM_OK;
     }
-    enum adamem_status status = find_waste(attempt, pitch, &waste);
-    verdict_give(attempt->verdict, true, "right");
+    ADM_TRY(find_waste(attempt, pitch, &waste));
     if (waste > 0) {
         verdict_give(attempt->verdict, false, "that pitch still costs %" PRIu32 " %s", waste,
-                     attempt->task->question.lab == 2 ? "misses" : "extra sectors");
+                     attempt->question->lab == 2 ? "misses" : "extra sectors");
     }
-    for (uint64_t smaller = least;
-         smaller < pitch && attempt->verdict->passed && status == ADAMEM_OK;
+    for (uint64_t smaller = least; smaller < pitch && attempt->verdict->passed;
          smaller += FLOAT_BYTES) {
-        status = find_waste(attempt, smaller, &waste);
+        ADM_TRY(find_waste(attempt, smaller, &waste));
         if (waste == 0) {
             verdict_give(attempt->verdict, false, "that works, but so does a smaller pitch");
         }
     }
-    return status;
+    return ADAMEM_OK;
 }
 
 static bool is_buildable(const struct attempt *attempt, uint32_t line_bytes)
 {
+    const struct masks *wired = &attempt->question->wired;
+    const uint64_t wired_bits = wired->count ? (DESIGN_SETS - 1) * attempt->question->step : 0;
     for (uint32_t i = 0; i < attempt->answer.count; i++) {
         const uint64_t mask = attempt->answer.items[i];
         if (mask % line_bytes != 0) {
@@ -169,33 +169,49 @@ static bool is_buildable(const struct attempt *attempt, uint32_t line_bytes)
             return verdict_give(attempt->verdict, false, "0x%" PRIx64 " takes more than %d bits",
                                 mask, DESIGN_INPUTS);
         }
+        if ((mask & wired_bits) != wired->items[i]) {
+            return verdict_give(attempt->verdict, false,
+                                "0x%" PRIx64 " must take b%" PRIu32
+                                ", and no other bit of the masks that you start from",
+                                mask, adm_lowest_bit(wired->items[i]));
+        }
     }
     return true;
 }
 
-static void check_powers_of_two(const struct attempt *attempt)
+static bool spreads_powers_of_two(const struct attempt *attempt)
 {
-    const uint32_t sets = UINT32_C(1) << DESIGN_MASKS;
-    for (uint64_t stride = attempt->task->first; stride <= attempt->task->step; stride *= 2) {
+    const uint64_t least = attempt->question->step;
+    for (uint64_t stride = least; stride <= least << DESIGN_DOUBLINGS; stride *= 2) {
         const uint32_t used = gf2_stride_sets(&attempt->answer, adm_highest_bit(stride));
-        if (!verdict_give(attempt->verdict, used == sets,
-                          "a stride of %" PRIu64 " bytes reaches %" PRIu32 " of %" PRIu32 " sets",
-                          stride, used, sets)) {
-            return;
+        if (used < DESIGN_SETS) {
+            return verdict_give(attempt->verdict, false,
+                                "a stride of %" PRIu64 " bytes reaches %" PRIu32 " of %d sets",
+                                stride, used, DESIGN_SETS);
         }
     }
-    verdict_give(attempt->verdict, true, "right");
+    return true;
 }
 
-/* A diagonal steps one row down, and one line to the left or the right. */
+static void check_tile(const struct attempt *attempt)
+{
+    const struct masks seen = gf2_restrict(&attempt->answer, attempt->question->tile);
+    if (gf2_rank(&seen) < DESIGN_MASKS) {
+        verdict_give(attempt->verdict, false, "the tile reaches %d of %d sets",
+                     1 << gf2_rank(&seen), DESIGN_SETS);
+    }
+}
+
+/* In a matrix with 32 columns, a diagonal steps one row down and one column to either side. */
 static enum adamem_status check_diagonals(const struct attempt *attempt, uint32_t line_bytes)
 {
     struct adamem_hash *hash;
     enum adamem_status status = gf2_make_hash(&attempt->answer, line_bytes, &hash, attempt->error);
-    for (int side = -1; side <= 1 && status == ADAMEM_OK && attempt->verdict->passed; side += 2) {
-        const struct walk diagonal = {
-            .stride_bytes = (uint64_t)(attempt->task->bytes + side * (int64_t)line_bytes),
-            .accesses = MATRIX_ROWS};
+    for (uint64_t columns = DESIGN_SETS - 1;
+         columns <= DESIGN_SETS + 1 && status == ADAMEM_OK && attempt->verdict->passed;
+         columns += 2) {
+        const struct walk diagonal = {.stride_bytes = columns * attempt->question->step,
+                                      .accesses = DIAGONAL_LOADS};
         struct spread spread = {0};
         status = stride_in_cache(hash, config_count(attempt->config, "l1.ways"), &diagonal, &spread,
                                  NULL, attempt->error);
@@ -212,11 +228,14 @@ static enum adamem_status check_diagonals(const struct attempt *attempt, uint32_
 static enum adamem_status check_design(const struct attempt *attempt)
 {
     const uint32_t line_bytes = config_count(attempt->config, "memory.line_bytes");
-    if (!is_buildable(attempt, line_bytes)) {
+    const enum question_kind kind = attempt->question->kind;
+    if (!is_buildable(attempt, line_bytes) || !spreads_powers_of_two(attempt)) {
         return ADAMEM_OK;
     }
-    check_powers_of_two(attempt);
-    return attempt->task->bytes ? check_diagonals(attempt, line_bytes) : ADAMEM_OK;
+    if (kind == QUESTION_TILE) {
+        check_tile(attempt);
+    }
+    return kind == QUESTION_DIAGONALS ? check_diagonals(attempt, line_bytes) : ADAMEM_OK;
 }
 
 static enum adamem_status check_witness(const struct attempt *attempt)
@@ -240,93 +259,24 @@ static enum adamem_status check_witness(const struct attempt *attempt)
     return ADAMEM_OK;
 }
 
-#define WARP(key, bytes, first, step)                                                              \
-    {                                                                                              \
-        {1, key,                                                                                   \
-         "Lane i of 32 loads " #bytes " bytes at " #first " + " #step                              \
-         " * i. How many sectors, and how many lines?"},                                           \
-            CARD, check_warp, 2, bytes, first, step                                                \
-    }
-#define WALK(stride)                                                                               \
-    {                                                                                              \
-        {2, "stride_" #stride,                                                                     \
-         "64 loads from address 0, " #stride                                                       \
-         " bytes apart, are made twice in teach-bits. How many sets are used, and how many loads " \
-         "miss the second time?"},                                                                 \
-            TEACHING_CACHE, check_walk, 2, 0, stride, 0                                            \
-    }
-
-static const struct task tasks[] = {
-    WARP("consecutive", 4, 0, 4),
-    WARP("shifted", 4, 4, 4),
-    WARP("broadcast", 4, 256, 0),
-    WARP("field", 4, 0, 12),
-    WARP("wide", 16, 64, 16),
-    WARP("column", 4, 0, 4096),
-    {{1, "pitch",
-      "A matrix at address 0 has 64 rows of 1001 floats. What is the smallest row pitch, in bytes, "
-      "with which the first 32 floats of every row take only 4 sectors?"},
-     CARD,
-     check_pitch,
-     1,
-     4004,
-     0,
-     0},
-    WALK(128),
-    WALK(256),
-    WALK(512),
-    WALK(1536),
-    WALK(4096),
-    WALK(4224),
-    {{2, "pitch",
-      "A matrix at address 0 has 64 rows of 1024 floats. What is the smallest row pitch, in bytes, "
-      "with which a second walk down its first column never misses in teach-bits?"},
-     TEACHING_CACHE,
-     check_pitch,
-     1,
-     4096,
-     0,
-     0},
-    {{3, "strides",
-      "Give 5 masks, each of at most 4 bits from bit 7 up, so that 32 loads from address 0 reach "
-      "all 32 sets at every power-of-two stride from 128 bytes to 128 KiB."},
-     TEACHING_CACHE,
-     check_design,
-     DESIGN_MASKS,
-     0,
-     128,
-     131072},
-    {{3, "diagonals",
-      "Give 5 masks that do all that, and with which 64 loads from address 0, 3968 or 4224 bytes "
-      "apart, put at most 4 lines in any set."},
-     TEACHING_CACHE,
-     check_design,
-     DESIGN_MASKS,
-     4096,
-     128,
-     131072},
-    {{5, "witness",
-      "Give three addresses in one L2 slice of the RTX 4090 whose XOR is in another slice."},
-     CARD,
-     check_witness,
-     3,
-     0,
-     0,
-     0}};
-
-const struct lab_question *lab_question_at(size_t index)
+enum adamem_status lab_check(const struct question *question, const char *answer,
+                             struct verdict *verdict, struct adamem_error *error)
 {
-    return index < ADM_COUNT(tasks) ? &tasks[index].question : NULL;
-}
-
-enum adamem_status lab_check(size_t index, const char *answer, struct verdict *verdict,
-                             struct adamem_error *error)
-{
-    if (!lab_question_at(index)) {
-        return adm_fail(error, ADAMEM_INVALID, "there is no question %zu", index);
-    }
-    struct attempt attempt = {.task = &tasks[index], .verdict = verdict, .error = error};
-    const uint32_t wanted = attempt.task->numbers;
+    static const struct {
+        enum adamem_status (*check)(const struct attempt *attempt);
+        uint32_t numbers; /* in the answer */
+        const char *preset;
+    } kinds[] = {[QUESTION_WARP] = {check_warp, 2, "rtx4090"},
+                 [QUESTION_ALIGNED_PITCH] = {check_pitch, 1, "rtx4090"},
+                 [QUESTION_WALK] = {check_walk, 2, "teach-bits"},
+                 [QUESTION_SPLIT_WALK] = {check_walk, 4, "teach-bits"},
+                 [QUESTION_PADDED_PITCH] = {check_pitch, 1, "teach-bits"},
+                 [QUESTION_STRIDES] = {check_design, DESIGN_MASKS, "teach-bits"},
+                 [QUESTION_TILE] = {check_design, DESIGN_MASKS, "teach-bits"},
+                 [QUESTION_DIAGONALS] = {check_design, DESIGN_MASKS, "teach-bits"},
+                 [QUESTION_WITNESS] = {check_witness, 3, "rtx4090"}};
+    struct attempt attempt = {.question = question, .verdict = verdict, .error = error};
+    const uint32_t wanted = kinds[question->kind].numbers;
     if (gf2_parse(answer, &attempt.answer, error) != ADAMEM_OK) {
         verdict_give(verdict, false, "%.200s", error->message);
         return ADAMEM_OK;
@@ -336,8 +286,9 @@ enum adamem_status lab_check(size_t index, const char *answer, struct verdict *v
                      wanted == 1 ? "number" : "numbers", attempt.answer.count);
         return ADAMEM_OK;
     }
-    ADM_TRY(adamem_config_create(attempt.task->preset, &attempt.config, error));
-    const enum adamem_status status = attempt.task->check(&attempt);
+    verdict_give(verdict, true, "right");
+    ADM_TRY(adamem_config_create(kinds[question->kind].preset, &attempt.config, error));
+    const enum adamem_status status = kinds[question->kind].check(&attempt);
     adamem_config_destroy(attempt.config);
     return status;
 }

@@ -4,15 +4,6 @@
 /* An imaginary cache, so these are no hardware figures. */
 enum { HIT_CYCLES = 36, HIT_NOISE = 8, MISS_CYCLES = 200, MISS_NOISE = 64, COURSE_FLIPS = 3 };
 
-/* O'Neill's PCG with the XSH-RR output. It need not keep secrets, as no two caches share a seed. */
-static uint32_t draw(uint64_t *state)
-{
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    const uint32_t bits = (uint32_t)((*state >> 18 ^ *state) >> 27);
-    const uint32_t turn = (uint32_t)(*state >> 59);
-    return bits >> turn | bits << ((32 - turn) & 31);
-}
-
 static struct anatomy draw_course(uint64_t *state)
 {
     struct anatomy hidden = {
@@ -23,7 +14,7 @@ static struct anatomy draw_course(uint64_t *state)
         uint32_t column = UINT32_C(1) << i;
         while (i >= hidden.masks.count &&
                (adm_popcount(column) != COURSE_FLIPS || used_columns >> column & 1)) {
-            column = draw(state) % (UINT32_C(1) << hidden.masks.count);
+            column = random_draw(state) % (UINT32_C(1) << hidden.masks.count);
         }
         used_columns |= UINT64_C(1) << column;
         for (uint32_t mask = 0; mask < hidden.masks.count; mask++) {
@@ -36,13 +27,13 @@ static struct anatomy draw_course(uint64_t *state)
 static struct anatomy draw_wild(uint64_t *state)
 {
     struct anatomy hidden = {.address_bits = 32};
-    hidden.line_bytes = UINT32_C(32) << draw(state) % 4;
-    hidden.sector_bytes = hidden.line_bytes >> draw(state) % 3;
-    hidden.ways = 1 + draw(state) % 16;
-    hidden.masks.count = 3 + draw(state) % 7;
+    hidden.line_bytes = UINT32_C(32) << random_draw(state) % 4;
+    hidden.sector_bytes = hidden.line_bytes >> random_draw(state) % 3;
+    hidden.ways = 1 + random_draw(state) % 16;
+    hidden.masks.count = 3 + random_draw(state) % 7;
     while (gf2_rank(&hidden.masks) < hidden.masks.count) {
         for (uint32_t i = 0; i < hidden.masks.count; i++) {
-            hidden.masks.items[i] = draw(state) & ~(hidden.line_bytes - 1);
+            hidden.masks.items[i] = random_draw(state) & ~(hidden.line_bytes - 1);
         }
     }
     return hidden;
@@ -53,7 +44,7 @@ enum adamem_status mystery_open(struct mystery *mystery, enum mystery_family fam
 {
     const struct anatomy hidden = family == MYSTERY_COURSE ? draw_course(&seed) : draw_wild(&seed);
     const uint64_t lines = (UINT64_C(1) << hidden.address_bits) - hidden.line_bytes;
-    *mystery = (struct mystery){.hidden = hidden, .target = draw(&seed) & lines};
+    *mystery = (struct mystery){.hidden = hidden, .target = random_draw(&seed) & lines};
     enum adamem_status status =
         gf2_make_hash(&hidden.masks, hidden.line_bytes, &mystery->hash, error);
     if (status == ADAMEM_OK) {
@@ -83,7 +74,7 @@ uint64_t mystery_load(void *mystery, uint64_t address)
     struct mystery *self = mystery;
     /* The noise follows the count of loads alone, so it says nothing about the seed. */
     uint64_t state = ++self->loads;
-    const uint32_t noise = draw(&state);
+    const uint32_t noise = random_draw(&state);
     return adamem_cache_access(self->cache, ADAMEM_OP_LOAD, address, 1, NULL)
                ? HIT_CYCLES + noise % HIT_NOISE
                : MISS_CYCLES + noise % MISS_NOISE;

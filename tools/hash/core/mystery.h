@@ -6,6 +6,8 @@
 
 #include "gf2.h"
 
+#define MYSTERY_MAX_LOADS 20000 /* that a student may make in one cache */
+
 /* All that there is to find out about a cache. */
 struct anatomy {
     uint32_t address_bits;

@@ -69,6 +69,15 @@ size_t numbers_read_strides(const char *text, uint64_t *strides, size_t capacity
     return 0;
 }
 
+/* O'Neill's PCG with the XSH-RR output. */
+uint32_t random_draw(uint64_t *state)
+{
+    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    const uint32_t bits = (uint32_t)((*state >> 18 ^ *state) >> 27);
+    const uint32_t turn = (uint32_t)(*state >> 59);
+    return bits >> turn | bits << ((32 - turn) & 31);
+}
+
 uint32_t config_count(const struct adamem_config *config, const char *key)
 {
     double value;

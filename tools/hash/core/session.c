@@ -20,7 +20,7 @@ enum adamem_status session_open(struct session *session, enum session_task task,
                    " ways=%" PRIu32 " sets=%" PRIu32 " loads=%d target=0x%" PRIx64,
                    task == SESSION_EVICT ? "evict" : "recover", hidden->address_bits,
                    hidden->line_bytes, hidden->ways, UINT32_C(1) << hidden->masks.count,
-                   SESSION_MAX_LOADS, session->mystery.target);
+                   MYSTERY_MAX_LOADS, session->mystery.target);
     return status;
 }
 
@@ -60,8 +60,8 @@ static bool load(struct session *session, size_t count)
     if (count == 0) {
         return verdict_give(&session->verdict, false, "a load needs an address");
     }
-    if (session->mystery.loads + count > SESSION_MAX_LOADS) {
-        return verdict_give(&session->verdict, false, "more than %d loads", SESSION_MAX_LOADS);
+    if (session->mystery.loads + count > MYSTERY_MAX_LOADS) {
+        return verdict_give(&session->verdict, false, "more than %d loads", MYSTERY_MAX_LOADS);
     }
     if (!are_addresses(session, count)) {
         return false;

@@ -15,7 +15,6 @@
 #include "lab.h"
 #include "mystery.h"
 
-#define SESSION_MAX_LOADS 20000
 #define SESSION_MAX_BATCH 4096 /* addresses in one line */
 
 enum session_task { SESSION_EVICT, SESSION_RECOVER };

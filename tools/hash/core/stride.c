@@ -4,6 +4,7 @@
 #include <adamem/cache.h>
 #include <adamem/config.h>
 #include <adamem/map.h>
+#include <adamem/reuse.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,27 +50,44 @@ static void tally(struct spread *spread, uint32_t *unit)
     spread->worst = *unit > spread->worst ? *unit : spread->worst;
 }
 
-/* A unit is `sets_per_unit` consecutive sets, and `lines` starts zeroed. */
+/* Walks twice. A unit is `sets_per_unit` consecutive sets, and `lines` starts zeroed. */
 static enum adamem_status walk_cache(const struct adamem_cache_desc *desc, uint32_t sets_per_unit,
                                      const struct walk *walk, struct spread *spread,
                                      uint32_t *lines, struct adamem_error *error)
 {
+    const struct adamem_reuse_desc ideal = {sizeof ideal, desc->line_bytes, desc->sector_bytes,
+                                            (uint64_t)desc->sets * desc->ways};
+    const uint32_t sector_bytes = desc->sector_bytes ? desc->sector_bytes : desc->line_bytes;
+    struct adamem_reuse_counts kinds = {.size = sizeof kinds};
+    struct adamem_reuse *reuse = NULL;
     struct adamem_cache *cache;
     ADM_TRY(adamem_cache_create(desc, &cache, error));
-    for (uint64_t i = 0; i < walk->accesses; i++) {
+    enum adamem_status status =
+        walk->split ? adamem_reuse_create(&ideal, &reuse, error) : ADAMEM_OK;
+    for (uint64_t i = 0; i < UINT64_C(2) * walk->accesses && status == ADAMEM_OK; i++) {
+        const bool again = i >= walk->accesses;
+        const uint64_t address = walk->base + (again ? i - walk->accesses : i) * walk->stride_bytes;
         struct adamem_cache_outcome outcome = {.size = sizeof outcome};
-        adamem_cache_access(cache, ADAMEM_OP_LOAD, walk->base + i * walk->stride_bytes, 1,
-                            &outcome);
-        if (!outcome.line_hit) {
+        const bool hit = adamem_cache_access(cache, ADAMEM_OP_LOAD, address, 1, &outcome);
+        spread->misses += again && !hit;
+        if (!again && !outcome.line_hit) {
             tally(spread, &lines[outcome.set / sets_per_unit]);
         }
+        if (reuse) {
+            const struct adamem_reuse_access seen = {
+                .size = sizeof seen,
+                .sectors = UINT32_C(1) << address % desc->line_bytes / sector_bytes,
+                .address = address,
+                .missed = outcome.missed};
+            status = adamem_reuse_add(reuse, &seen, &kinds) ? adm_no_memory(error) : ADAMEM_OK;
+        }
     }
-    for (uint64_t i = 0; i < walk->accesses; i++) {
-        spread->misses += !adamem_cache_access(cache, ADAMEM_OP_LOAD,
-                                               walk->base + i * walk->stride_bytes, 1, NULL);
-    }
+    spread->compulsory = (uint32_t)kinds.compulsory;
+    spread->capacity = (uint32_t)kinds.capacity;
+    spread->conflict = (uint32_t)kinds.conflict;
+    adamem_reuse_destroy(reuse);
     adamem_cache_destroy(cache);
-    return ADAMEM_OK;
+    return status;
 }
 
 enum adamem_status stride_in_cache(const struct adamem_hash *hash, uint32_t ways,

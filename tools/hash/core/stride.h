@@ -8,6 +8,7 @@ struct walk {
     uint64_t base;
     uint64_t stride_bytes;
     uint32_t accesses; /* of one byte each; at least one */
+    bool split;        /* whether to tell the kinds of miss apart, which takes time and memory */
 };
 
 struct spread {
@@ -15,6 +16,7 @@ struct spread {
     uint32_t used;   /* of those */
     uint32_t worst;  /* the most distinct lines in one unit; for banks, rows opened */
     uint32_t misses; /* of a second walk; for banks, one walk's accesses that must open a row */
+    uint32_t compulsory, capacity, conflict; /* the misses of both walks, if they are split */
 };
 
 enum level { LEVEL_L1, LEVEL_SLICE, LEVEL_L2_SET, LEVEL_BANK };

@@ -38,6 +38,22 @@ bool timing_misses(struct stopwatch *watch, uint64_t address)
     return watch->loads < watch->max_loads && time_load(watch, address) > watch->threshold;
 }
 
+void timing_attach_mystery(struct stopwatch *watch, struct mystery *mystery,
+                           enum mystery_family family)
+{
+    watch->load = mystery_load;
+    watch->cache = mystery;
+    watch->unit = "cycles";
+    watch->address_bits = mystery->hidden.address_bits;
+    if (family == MYSTERY_COURSE) {
+        watch->max_loads = MYSTERY_MAX_LOADS;
+        watch->is_lru = true;
+        timing_say(watch,
+                   "Like a student, the search has %d loads, and knows that replacement is LRU.",
+                   MYSTERY_MAX_LOADS);
+    }
+}
+
 enum adamem_status timing_calibrate(struct stopwatch *watch, struct adamem_error *error)
 {
     uint64_t cold = UINT64_MAX, warm = 0;
@@ -74,7 +90,8 @@ static bool walk_misses(struct stopwatch *watch, const uint64_t *addresses, size
 bool timing_overflows(struct stopwatch *watch, uint64_t extra, const uint64_t *addresses,
                       size_t count)
 {
-    for (size_t walk = 0; walk < WALKS_PER_LINE * (count + 1) && walk < MAX_WALKS; walk++) {
+    const size_t walks = watch->is_lru ? 2 : WALKS_PER_LINE * (count + 1);
+    for (size_t walk = 0; walk < walks && walk < MAX_WALKS; walk++) {
         const bool missed = timing_misses(watch, extra);
         if (!walk_misses(watch, addresses, count) && !missed) {
             return false;

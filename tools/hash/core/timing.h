@@ -20,6 +20,7 @@ struct stopwatch {
     void *listener;
     uint32_t address_bits; /* the search stays below 2 to this, which is 16 to 63 */
     uint64_t max_loads;    /* after which it gives up */
+    bool is_lru;           /* known to be; lines that fit then hit from their second walk on */
     uint64_t loads;        /* so far */
     uint64_t threshold;    /* anything slower is a miss */
 };
@@ -30,6 +31,9 @@ struct eviction_set {
     uint32_t count;
 };
 
+/* Points a stopwatch at a mystery cache. One of the course is searched on the students' terms. */
+void timing_attach_mystery(struct stopwatch *watch, struct mystery *mystery,
+                           enum mystery_family family);
 enum adamem_status timing_calibrate(struct stopwatch *watch, struct adamem_error *error);
 bool timing_misses(struct stopwatch *watch, uint64_t address);
 /* Whether one more address and these keep missing, however often they are walked. */
