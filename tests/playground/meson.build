@@ -1,6 +1,6 @@
 test(
   'playground', python,
-  args: [files('test_playground.py'), playground_page, adamem_hash],
+  args: [files('test_playground.py'), 'chromium', playground_pages, adamem_hash],
   env: test_env,
   suite: ['playground', 'slow'],
   timeout: 300,

@@ -62,6 +62,24 @@ export function showVerdict(element, passed, feedback) {
   element.textContent = passed ? `✓ ${feedback}` : `✗ Not yet: ${feedback}`;
 }
 
+/** @param {HTMLElement} element */
+export function clearVerdict(element) {
+  element.className = "";
+  element.replaceChildren();
+}
+
+/**
+ * Scrolls a wide table sideways, by as little as brings a cell clear of the row labels.
+ * @param {HTMLElement} cell
+ */
+export function reveal(cell) {
+  const pane = /** @type {HTMLElement} */ (cell.closest(".scroll"));
+  const label = cell.closest("tr")?.querySelector("th[scope=row]");
+  const [box, frame] = [cell.getBoundingClientRect(), pane.getBoundingClientRect()];
+  const left = label?.getBoundingClientRect().right ?? frame.left;
+  pane.scrollLeft += Math.max(0, box.right - frame.right) + Math.min(0, box.left - left);
+}
+
 /**
  * The message of what the library refused. Anything else is a fault of the page, and is thrown on.
  * @param {unknown} error

@@ -3,22 +3,28 @@
 /**
  * @typedef {{address: string, sectors: number, bytes: string}} Line
  * @typedef {{ways: number, loads: number, used: number, worst: number, misses: number,
- *            lines: number[]}} Spread
+ *            compulsory: number, capacity: number, conflict: number, lines: number[]}} Spread
  * @typedef {{part: number, name: string, rule: string, value: string, input: string,
  *            masks: string[]}} Step
  * @typedef {{over: boolean, reply: string}} Turn
+ * @typedef {{lab: number, key: string, prompt: string, start: string[]}} Question
+ * @typedef {{station: string, ps: number, address: string, unit: number, index: number,
+ *            channel: number, row: number, column: number, sectors: number, hit: boolean}} Passage
+ * @typedef {{sm: number, ps: number, steps: Passage[]}} Trip
  * @typedef {object} Replies
  * @property {{numbers: string[]}} key
  * @property {{number: string}} number
  * @property {{lines: Line[]}} warp
  * @property {{masks: string[], rank: number}} masks
  * @property {Spread} walk
- * @property {{address: string, place: Record<string, number>, steps: Step[]}} where
- * @property {{questions: {lab: number, key: string, prompt: string}[]}} questions
+ * @property {{address: string, place: Record<string, number>, steps: Step[],
+ *             neighbours: string[]}} where
+ * @property {{trips: Trip[]}} journey
+ * @property {{questions: Question[]}} questions
  * @property {{passed: boolean, feedback: string}} check
  * @property {Turn} open
  * @property {Turn} say
- * @property {{steps: string[], answer: string[]}} solve
+ * @property {{steps: string[], answer: string[], loads: number}} solve
  * @typedef {<K extends keyof Replies>(command: K, ...words: (string | number)[]) => Replies[K]} Ask
  * @typedef {{memory: WebAssembly.Memory, _initialize(): void, request(): number,
  *            requestBytes(): number, ask(): number}} Exports
@@ -26,7 +32,7 @@
 
 /**
  * Starts an instance. What the library refuses is thrown as a RangeError. The worker of
- * program.js gets this function as text, so it uses nothing outside itself.
+ * runner.js gets this function as text, so it uses nothing outside itself.
  * @param {WebAssembly.Module} module
  * @returns {Promise<Ask>}
  */
@@ -70,4 +76,13 @@ export const ask = await connect(library);
  */
 export function card(key) {
   return Number(ask("key", key).numbers[0]);
+}
+
+/**
+ * A number as people type it: 4224, 0x1080, 4K or b7 ^ b12. Exact up to 53 bits.
+ * @param {string} what for the message
+ * @param {string} text
+ */
+export function numberIn(what, text) {
+  return Number(ask("number", what, text).number);
 }

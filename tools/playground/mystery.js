@@ -1,9 +1,9 @@
 // Labs 4 and 5: a cache that shows only latencies. The state holds the loads that were typed, and
 // a seed fixes the cache and its noise, so each rendering plays them again from the start.
-import { byId, fieldById, figure, fill, hex, make, refusal, showVerdict } from "./dom.js";
+import { byId, clearVerdict, figure, fill, hex, make, refusal, showVerdict } from "./dom.js";
 import { ask } from "./library.js";
-import { cacheFacts, runProgram } from "./program.js";
-import { get, set } from "./state.js";
+import { cacheFacts } from "./runner.js";
+import { get, onChange, replace, set } from "./state.js";
 
 const SHOWN_LOADS = 24;
 const LONGEST_RANGE = 4096;
@@ -20,19 +20,20 @@ const GOALS = {
  */
 function addressesIn(text, facts) {
   const number = (/** @type {string} */ word) =>
-    Number(ask("number", `"${word}"`, word.replaceAll("target", hex(facts.target))).number);
-  return text.split(/[\s,]+/).filter(Boolean).flatMap((word) => {
+    BigInt(ask("number", `"${word}"`, word.replaceAll("target", hex(facts.target))).number);
+  const words = text.replace(/\s*(\^|\.\.|\+)\s*/g, "$1").replace(/(\d)\s+(?=[KMG]i?B?\b)/g, "$1");
+  return words.split(/[\s,]+/).filter(Boolean).flatMap((word) => {
     const range = /^(.+)\.\.([^+]+)(?:\+(.+))?$/.exec(word);
     if (!range) {
       return [number(word)];
     }
     const [first, last] = [number(range[1]), number(range[2])];
-    const step = range[3] ? number(range[3]) : facts.line_bytes;
-    const length = Math.floor((last - first) / step) + 1;
+    const step = range[3] ? number(range[3]) : BigInt(facts.line_bytes);
+    const length = step > 0n && last >= first ? Number((last - first) / step) + 1 : 0;
     if (!(length >= 1 && length <= LONGEST_RANGE)) {
       throw new RangeError(`a range must rise, and have at most ${LONGEST_RANGE} addresses`);
     }
-    return Array.from({ length }, (_, index) => first + index * step);
+    return Array.from({ length }, (_, index) => first + BigInt(index) * step);
   });
 }
 
@@ -40,7 +41,7 @@ function addressesIn(text, facts) {
  * Opens the cache afresh and makes the loads of a log.
  * @param {string} log
  */
-function replay(log) {
+export function replay(log) {
   const facts = cacheFacts(ask("open", get("task"), get("seed")).reply);
   const batches = log.split(";").filter(Boolean).map((text) => {
     const addresses = addressesIn(text, facts);
@@ -59,7 +60,7 @@ function replay(log) {
  * @param {number} target
  */
 function batchPicture({ text, addresses, latencies }, target) {
-  const bars = addresses.map((address, index) => [address, latencies[index]]);
+  const bars = addresses.map((address, index) => [Number(address), latencies[index]]);
   const hidden = bars.splice(SHOWN_LOADS / 2, Math.max(0, bars.length - SHOWN_LOADS));
   const items = bars.map(([address, cycles]) => make(
     address === target ? "li.target" : "li", { style: `--cycles: ${cycles}` },
@@ -72,8 +73,6 @@ function batchPicture({ text, addresses, latencies }, target) {
   const heading = make("code", {}, `Cycles for: ${text}`);
   return make("li", {}, heading, make("ul.latencies", {}, ...items));
 }
-
-let shownCache = "";
 
 export function renderMystery() {
   const { facts, batches } = replay(get("log"));
@@ -89,28 +88,39 @@ export function renderMystery() {
     figure("mystery-loads", loads, `of ${facts.loads} loads`),
   );
   fill("mystery-log", ...batches.reverse().map((batch) => batchPicture(batch, facts.target)));
-  if (shownCache !== `${get("task")} ${get("seed")}`) {
-    shownCache = `${get("task")} ${get("seed")}`;
-    for (const id of ["load", "answer", "program"]) {
-      fill(`${id}-verdict`);
-    }
-    fill("solution");
-    fill("program-output");
-  }
 }
 
 /**
- * Runs a form's action, and shows what the library refuses beside the form.
- * @param {string} name
- * @param {(verdict: HTMLElement) => void | Promise<void>} action
+ * Calls back whenever one of some names gets another value.
+ * @param {string[]} names
+ * @param {() => void} action
  */
-function onSubmit(name, action) {
-  byId(`${name}-form`).addEventListener("submit", async (event) => {
-    const verdict = byId(`${name}-verdict`);
+export function whenChanged(names, action) {
+  let last = "";
+  onChange(() => {
+    const now = JSON.stringify(names.map(get));
+    if (now !== last) {
+      last = now;
+      action();
+    }
+  });
+}
+
+/**
+ * Runs a form's action, and shows what the library refuses beside the form. The verdict lasts
+ * only as long as what it rests on.
+ * @param {string} name
+ * @param {string[]} inputs names in the state, besides the task and the seed
+ * @param {(verdict: HTMLElement) => void} action
+ */
+export function onSubmit(name, inputs, action) {
+  const verdict = byId(`${name}-verdict`);
+  whenChanged(["task", "seed", ...inputs], () => clearVerdict(verdict));
+  byId(`${name}-form`).addEventListener("submit", (event) => {
     event.preventDefault();
-    verdict.replaceChildren();
+    clearVerdict(verdict);
     try {
-      await action(verdict);
+      action(verdict);
     } catch (error) {
       showVerdict(verdict, false, refusal(error));
     }
@@ -118,31 +128,18 @@ function onSubmit(name, action) {
 }
 
 export function startMystery() {
-  onSubmit("load", () => {
-    const log = [get("log"), fieldById("load").value.trim()].filter(Boolean).join(";");
+  onSubmit("load", ["load", "log"], () => {
+    const log = [get("log"), get("load").trim()].filter(Boolean).join(";");
     replay(log); // so that a mistake stays out of the state
     set({ log });
   });
-  onSubmit("answer", (verdict) => {
-    const answer = addressesIn(fieldById("answer").value, replay(get("log")).facts);
+  onSubmit("answer", ["answer", "log"], (verdict) => {
+    const answer = addressesIn(get("answer"), replay(get("log")).facts);
     const { reply } = ask("say", `answer ${answer.map(hex).join(" ")}`);
     showVerdict(verdict, reply.startsWith("pass"), reply.slice("pass ".length));
   });
-  onSubmit("program", async (verdict) => {
-    replay("");
-    fill("program-output", "Running…");
-    const outcome = await runProgram(get("program"), get("task"), get("seed"));
-    fill("program-output", outcome.printed.join("\n"));
-    showVerdict(verdict, outcome.passed, outcome.feedback);
-  });
-  onSubmit("solve", () => {
-    replay("");
-    const { steps, answer } = ask("solve");
-    fill("solution", ...steps.map((step) => make("li", {}, step)),
-      make("li", {}, "Answer: ", make("code", { id: "solved" }, answer.join(" "))));
-  });
-  byId("restart").addEventListener("click", () => set({ log: "" }));
+  byId("restart").addEventListener("click", () => replace("“Start cold”", { log: "" }));
   byId("new-cache").addEventListener("click", () => {
-    set({ seed: crypto.getRandomValues(new Uint32Array(1))[0], log: "" });
+    replace("“New cache”", { seed: crypto.getRandomValues(new Uint32Array(1))[0] });
   });
 }

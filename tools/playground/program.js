@@ -1,86 +1,66 @@
-// Runs a student's program against a mystery cache, in a worker so that it cannot hang the page.
-import { connect, library } from "./library.js";
+// The editor of a program for a mystery cache, with its Run and Stop buttons. At most one run is
+// under way, and it ends as soon as the program or the cache on screen is no longer its own.
+import { byId, fill, showVerdict, upTo } from "./dom.js";
+import { onSubmit, replay, whenChanged } from "./mystery.js";
+import { runProgram } from "./runner.js";
+import { declare, get } from "./state.js";
 
-/** @typedef {{printed: string[], passed: boolean, feedback: string}} Outcome */
+const RECOVERY_STARTER = `// Return an array of masks. cache has
+// address_bits, line_bytes, ways and sets.
+// load() takes an array of addresses and
+// gives their latencies.
+print("cold and warm:", load([0, 0]));
+// This is a plain bit field. Which higher
+// bits belong in each mask?
+return [0, 1, 2, 3, 4, 5].map(
+  (bit) => cache.line_bytes << bit);`;
 
-const TIME_LIMIT_S = 10;
+/** @type {(() => void) | null} */
+let cancelRun = null;
 
-/**
- * The numbers in a mystery cache's greeting: address_bits, line_bytes, ways, sets, loads, target.
- * @param {string} greeting
- * @returns {Record<string, number>}
- */
-export function cacheFacts(greeting) {
-  const pairs = [...greeting.matchAll(/(\w+)=(\d\w*)/g)];
-  return Object.fromEntries(pairs.map(([, name, value]) => [name, Number(value)]));
-}
-
-/**
- * The worker's side. It travels as text, along with connect() and cacheFacts().
- * @param {(...tools: unknown[]) => unknown} program
- * @param {{library: WebAssembly.Module, task: string, seed: string}} job
- */
-async function serve(program, { library, task, seed }) {
-  const [maxPrinted, batch] = [200, 4096];
-  const ask = await connect(library);
-  /** @type {string[]} */
-  const printed = [];
-  let turn = ask("open", task, seed);
-  const cache = { task, ...cacheFacts(turn.reply) };
-  const load = (/** @type {number[]} */ addresses) => {
-    const latencies = [];
-    for (let at = 0; at < addresses.length; at += batch) {
-      turn = ask("say", `load ${addresses.slice(at, at + batch).join(" ")}`);
-      if (turn.over) {
-        throw new Error(turn.reply);
-      }
-      latencies.push(...turn.reply.split(" ").map(Number));
-    }
-    return latencies;
-  };
-  const print = (/** @type {unknown[]} */ ...items) => {
-    if (printed.length < maxPrinted) {
-      printed.push(items.join(" "));
-    }
-  };
-  let { reply } = turn;
-  try {
-    const answer = await program(cache, load, print);
-    reply = Array.isArray(answer)
-      ? ask("say", `answer ${answer.join(" ")}`).reply
-      : "fail the program must return its answer as an array";
-  } catch (error) {
-    reply = turn.over ? turn.reply : `fail ${error}`;
+/** @param {string} status */
+function stopRun(status) {
+  fill("program-status", cancelRun ? status : "");
+  cancelRun?.();
+  cancelRun = null;
+  if (document.activeElement === byId("stop")) {
+    byId("run").focus();
   }
-  postMessage({ printed, passed: reply.startsWith("pass"), feedback: reply.slice("pass ".length) });
+  byId("stop").toggleAttribute("disabled", true);
 }
 
-/**
- * @param {string} source the body of a function of (cache, load, print)
- * @param {string} task
- * @param {string} seed
- * @returns {Promise<Outcome>}
- */
-export function runProgram(source, task, seed) {
-  const script = `const program = async (cache, load, print) => {${source}\n};
-    ${connect}\n${cacheFacts}\n${serve}\nonmessage = (event) => serve(program, event.data);`;
-  const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-  const worker = new Worker(url);
-  return new Promise((resolve) => {
-    const finish = (/** @type {Outcome} */ outcome) => {
-      clearTimeout(timer);
-      worker.terminate();
-      URL.revokeObjectURL(url);
-      resolve(outcome);
-    };
-    const fail = (/** @type {string} */ feedback) =>
-      finish({ printed: [], passed: false, feedback });
-    const timer = setTimeout(() => fail(`it ran for ${TIME_LIMIT_S} seconds`), TIME_LIMIT_S * 1000);
-    worker.onmessage = (event) => finish(event.data);
-    worker.onerror = (event) => {
-      event.preventDefault();
-      fail(`line ${event.lineno}: ${event.message}`);
-    };
-    worker.postMessage({ library, task, seed });
+/** @param {HTMLElement} verdict */
+function startRun(verdict) {
+  stopRun("");
+  replay(""); // refuses a bad seed
+  fill("program-output");
+  fill("program-status", "Running…");
+  byId("stop").toggleAttribute("disabled", false);
+  cancelRun = runProgram(
+    { source: get("program"), task: get("task"), seed: get("seed") },
+    (line) => byId("program-output").append(`${line}\n`),
+    (passed, feedback) => {
+      stopRun("");
+      showVerdict(verdict, passed, feedback);
+    },
+  );
+}
+
+export function startProgram() {
+  declare("program recover", RECOVERY_STARTER);
+  onSubmit("program", ["program"], startRun);
+  byId("stop").addEventListener("click", () => stopRun("Stopped."));
+  whenChanged(["task", "seed"], () => {
+    stopRun("Stopped, as the cache has changed.");
+    fill("program-output");
+  });
+  whenChanged(["program"], () => {
+    if (cancelRun) {
+      stopRun("Stopped, as the program has changed.");
+    }
+    fill("line-numbers", upTo(get("program").split("\n").length).map((at) => at + 1).join("\n"));
+  });
+  byId("program").addEventListener("scroll", () => {
+    byId("line-numbers").scrollTop = byId("program").scrollTop;
   });
 }

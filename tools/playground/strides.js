@@ -1,12 +1,13 @@
 // Labs 2 and 3: one strided walk under the bit field and under the edited hash.
-import { byId, figure, fill, make, upTo } from "./dom.js";
-import { ask, card } from "./library.js";
+import { byId, figure, fill, make, refusal, upTo } from "./dom.js";
+import { ask, card, numberIn } from "./library.js";
 import { renderMasks } from "./masks.js";
 import { get, set } from "./state.js";
 
 /** @typedef {import("./library.js").Spread} Spread */
 
 const INDEXES = { bits: "Bit field", prime: "Prime modulo", masks: "Your hash" };
+const MISS_KINDS = /** @type {const} */ (["compulsory", "capacity", "conflict"]);
 const SWEPT_STRIDES = upTo(14).map((doublings) => card("memory.line_bytes") << doublings);
 
 /**
@@ -46,7 +47,10 @@ function renderHeatMap(index, spread) {
     make("div.figures", {},
       figure(`${index}-used`, spread.used, `of ${sets} sets used`),
       figure(`${index}-worst`, spread.worst, "in the fullest"),
-      figure(`${index}-misses`, spread.misses, `of ${spread.loads} miss`)),
+      figure(`${index}-misses`, spread.misses, `of ${spread.loads} miss again`)),
+    make("p", {}, "Misses of both walks: ",
+      ...MISS_KINDS.flatMap((kind, at) =>
+        [at ? ", " : "", make("b", { id: `${index}-${kind}` }, spread[kind]), ` ${kind}`])),
   );
 }
 
@@ -54,7 +58,7 @@ function renderHeatMap(index, spread) {
 function strideHeading(stride) {
   const [unit, scale] = stride >= 2 ** 20 ? ["M", 2 ** 20] : stride >= 1024 ? ["K", 1024] : ["", 1];
   const button = make("button",
-    { id: `sweep-${stride}`, "aria-pressed": Number(get("stride")) === stride },
+    { id: `sweep-${stride}`, "aria-pressed": numberIn("the stride", get("stride")) === stride },
     `${stride / scale}${unit}`);
   button.addEventListener("click", () => set({ stride }));
   return make("th", { scope: "col" }, button);
@@ -79,12 +83,13 @@ function renderSweep() {
   if (cache !== swept.cache) {
     swept = { cache, rows: sweepRows() };
   }
-  fill("sweep", make("tr", {}, make("th", {}, "stride"), ...SWEPT_STRIDES.map(strideHeading)),
-    ...swept.rows);
+  fill("sweep", make("tr", {}, make("th", { scope: "row" }, "stride"),
+    ...SWEPT_STRIDES.map(strideHeading)), ...swept.rows);
 }
 
-export function renderStrides() {
-  renderMasks();
+/** @param {boolean} opening */
+export function renderStrides(opening) {
+  renderMasks(opening);
   for (const index of ["bits", "masks"]) {
     renderHeatMap(index, walk(index, get("stride")));
   }
@@ -94,8 +99,12 @@ export function renderStrides() {
 export function startStrides() {
   for (const [id, factor] of Object.entries({ halve: 0.5, double: 2 })) {
     byId(id).addEventListener("click", () => {
-      const stride = Number(get("stride")) || SWEPT_STRIDES[0];
-      set({ stride: Math.min(2 ** 31, Math.ceil(stride * factor)) });
+      try {
+        const stride = Math.ceil(numberIn("the stride", get("stride")) * factor);
+        set({ stride: Math.min(2 ** 31, Math.max(1, stride)) });
+      } catch (error) {
+        refusal(error); // the view already reports it
+      }
     });
   }
 }

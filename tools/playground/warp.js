@@ -4,7 +4,7 @@ import { ask, card } from "./library.js";
 import { get } from "./state.js";
 
 export function renderWarp() {
-  const { lines } = ask("warp", get("bytes"), get("first"), get("step"));
+  const { lines } = ask("warp", get("bytes"), get("first"), get("step"), get("lanes"));
   const sectorBytes = card("memory.sector_bytes");
   const sectorsInLine = upTo(card("memory.line_bytes") / sectorBytes);
   let sectors = 0;

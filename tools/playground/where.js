@@ -1,11 +1,12 @@
 // One address on its way through the RTX 4090, with the library's own working.
-import { bitRange, fill, hasBit, hex, make, upTo } from "./dom.js";
+import { bitRange, byId, fill, hasBit, hex, make, reveal, upTo } from "./dom.js";
 import { ask, card } from "./library.js";
-import { get, set } from "./state.js";
+import { declare, get, set } from "./state.js";
 
 /** @typedef {import("./library.js").Step} Step */
 
 const PARTS = ["L1 set", "L2 slice", "L2 set", "DRAM"];
+const PART_KEYS = ["l1", "slice", "l2-set", "dram"];
 const STOPS = [
   { field: "l1_set", name: "L1 set", key: "l1.sets", columns: 16 },
   { field: "slice", name: "L2 slice", key: "l2.slices", columns: 6 },
@@ -72,9 +73,18 @@ function stepText(step) {
   return step.masks.length > 0 ? [equation, parityTable(step)] : [equation];
 }
 
-export function renderWhere() {
-  const { address, place, steps } = ask("where", get("address"));
+/** @param {number} part */
+function working(part) {
+  return /** @type {HTMLDetailsElement} */ (byId(`working-${part}`).parentElement);
+}
+
+/** @param {boolean} opening */
+export function renderWhere(opening) {
+  const { address, place, steps, neighbours } = ask("where", get("address"));
   fill("address-bits", ...addressBits(BigInt(address)));
+  if (opening) {
+    reveal(byId(`address-bit-${BigInt(address).toString(2).length - 1}`));
+  }
   fill("stops", ...STOPS.map((stop) => stopPicture(stop, place[stop.field])),
     make("li", {},
       make("h3", {}, "Row"), make("p", {}, make("b", { id: "place-row" }, place.row)),
@@ -82,5 +92,20 @@ export function renderWhere() {
   PARTS.forEach((name, part) => {
     fill(`working-${part}`, ...steps.filter((step) => step.part === part).flatMap(stepText));
     fill(`working-${part}-name`, `The working: ${name}`);
+    working(part).open = get("working").split(",").includes(PART_KEYS[part]);
+  });
+  fill("neighbours", `${neighbours.length} lines of this address's aligned `,
+    `${card("map.block_bytes") / 1024} KiB are in slice ${place.slice}: `,
+    make("code", {}, neighbours.join(" ")));
+}
+
+export function startWhere() {
+  declare("working", PART_KEYS[0], "where");
+  PARTS.forEach((_, part) => {
+    byId(`working-${part}-name`).addEventListener("click", (event) => {
+      event.preventDefault();
+      const open = PART_KEYS.filter((_, other) => working(other).open !== (other === part));
+      set({ working: open.join(",") });
+    });
   });
 }
