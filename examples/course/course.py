@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check and grade the labs on cache hashing. README.md, beside this file, is the manual."""
+"""Hand out, check and grade the labs on cache hashing. README.md, in this folder, is the manual."""
 
 import argparse
 import math
@@ -7,14 +7,16 @@ import os
 import sys
 from pathlib import Path
 
-from grader import marking, reports, seeds
+from grader import bundling, marking, reports, seeds
 from grader.files import CourseError, check_writable, write_whole
 from grader.programs import Limits, find_tool, guard_secret
+from grader.submissions import Submission, add_roster_names, list_files, read_class
 
 
-def make_marker(options: argparse.Namespace) -> marking.Marker:
+def make_marker(options: argparse.Namespace, own_questions: bool = False) -> marking.Marker:
     limits = Limits(seconds=options.seconds, user=options.run_as)
-    return marking.Marker(find_tool(options.tool), limits, sorted(set(options.lab or marking.LABS)))
+    labs = sorted(set(options.lab or marking.LABS))
+    return marking.Marker(find_tool(options.tool), limits, labs, own_questions)
 
 
 def read_guarded_secret(options: argparse.Namespace) -> bytes:
@@ -31,37 +33,53 @@ def warn(message: str) -> None:
 
 
 def check(options: argparse.Namespace) -> int:
-    marks = make_marker(options).mark(options.folder, seeds.practice(options.seed))
+    submission = Submission(files=list_files(options.folder))
+    marks = make_marker(options).mark(submission, seeds.practice(options.seed))
     print(reports.as_text(marks), end="")
     return 0 if all(mark.points == marking.LAB_POINTS for mark in marks) else 1
 
 
 def grade(options: argparse.Namespace) -> int:
-    marker = make_marker(options)
+    marker = make_marker(options, options.own_questions)
     secret = read_guarded_secret(options)
     if options.output:
         check_writable(options.output)
+    submissions, strays = read_class(options.folder)
+    if not submissions:
+        raise CourseError(f"{options.folder}: expected a folder or a zip archive for each student, "
+                          "named by id, or Canvas's download")
+    if options.roster:
+        add_roster_names(options.roster, submissions)
     students = {}
-    for entry in sorted(options.folder.iterdir()):
-        if entry.name.startswith((".", "__")):
-            continue
-        if not entry.is_dir():
-            warn(f"{entry}: skipped, as a submission is a folder; unpack archives first")
-            continue
-        students[entry.name] = marker.mark(entry, seeds.graded(secret, entry.name))
-        print(f"{reports.printable(entry.name)}: {reports.total(students[entry.name]):g} points",
+    for student, submission in submissions.items():
+        students[student] = marker.mark(submission, seeds.graded(secret, student))
+        print(f"{reports.printable(student)}: {reports.total(students[student]):g} points",
               file=sys.stderr)
-    if not students:
-        raise CourseError(f"{options.folder}: expected a folder for each student, named by id")
-    write_whole(options.output, reports.as_csv(students))
+    marking.note_shared_questions(students)
+    late = {student for student, submission in submissions.items() if submission.is_late}
+    write_whole(options.output, reports.as_csv(students, late))
+    for stray in strays:
+        warn(f"{stray}: not graded, as its name does not say whose it is; move it into the "
+             "student's folder")
+    for student, marks in students.items():
+        if doubts := reports.summary(marks, marking.Kind.REVIEW):
+            warn(f"review {student}: {doubts}")
     return 0
 
 
 def gradescope(options: argparse.Namespace) -> int:
-    student = options.student or reports.gradescope_student(options.metadata)
-    marker = make_marker(options)
-    marks = marker.mark(options.folder, seeds.graded(read_guarded_secret(options), student))
+    student, names = ((options.student, [options.student]) if options.student
+                      else reports.gradescope_student(options.metadata))
+    marker = make_marker(options, options.own_questions)
+    marks = marker.mark(Submission(names, list_files(options.folder)),
+                        seeds.graded(read_guarded_secret(options), student))
     write_whole(options.output, reports.as_gradescope(marks))
+    return 0
+
+
+def bundle(options: argparse.Namespace) -> int:
+    check_writable(options.file)
+    write_whole(options.file, bundling.make(options.playground), mode=0o644)
     return 0
 
 
@@ -92,7 +110,7 @@ def positive_seconds(text: str) -> float:
 
 def make_parser() -> argparse.ArgumentParser:
     marks = argparse.ArgumentParser(add_help=False)
-    marks.add_argument("folder", type=Path)
+    marks.add_argument("folder", type=Path, help="a folder or a zip archive")
     marks.add_argument("--lab", type=int, choices=marking.LABS, action="append",
                        help="only this lab; may be repeated")
     marks.add_argument("--tool", help="adamem_hash (default: the build folder's, or on PATH)")
@@ -101,18 +119,28 @@ def make_parser() -> argparse.ArgumentParser:
     marks.add_argument("--run-as", metavar="USER", help="run programs as this user; needs root")
     keyed = argparse.ArgumentParser(add_help=False)
     keyed.add_argument("--secret-file", type=Path, required=True, metavar="FILE")
-    writes = argparse.ArgumentParser(add_help=False)
-    writes.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    grades = argparse.ArgumentParser(add_help=False, parents=[marks, keyed])
+    grades.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    grades.add_argument("--own-questions", action="store_true",
+                        help="in labs 1 to 3, give no points for the common questions or for "
+                        "another student's")
 
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_subparsers(required=True, metavar="COMMAND").add_parser
+    command = add("bundle", help="make the zip archive that students get")
+    command.add_argument("file", type=Path)
+    command.add_argument("--playground", type=Path, metavar="FILE",
+                         help="playground-student.html, if it is built already")
+    command.set_defaults(run=bundle)
     command = add("check", parents=[marks], help="check one folder of answers, for practice")
     command.add_argument("--seed", type=seed_number, default=1, help="of the first mystery cache")
     command.set_defaults(run=check)
-    command = add("grade", parents=[marks, keyed, writes],
-                  help="grade a folder that holds a folder for each student, into CSV")
+    command = add("grade", parents=[grades],
+                  help="grade a class, from folders, zip archives or Canvas's download, into CSV")
+    command.add_argument("--roster", type=Path, metavar="FILE",
+                         help="CSV with each student's ids in a row, such as Canvas's gradebook")
     command.set_defaults(run=grade)
-    command = add("gradescope", parents=[marks, keyed, writes],
+    command = add("gradescope", parents=[grades],
                   help="grade one submission into Gradescope's results.json")
     who = command.add_mutually_exclusive_group(required=True)
     who.add_argument("--student", metavar="ID")

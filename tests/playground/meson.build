@@ -1,6 +1,16 @@
+foreach browser : ['chromium', 'firefox']
+  test(
+    browser, python,
+    args: [files('test_playground.py'), browser, playground_pages, adamem_hash],
+    env: test_env,
+    suite: ['playground', 'slow'],
+    timeout: 300,
+  )
+endforeach
 test(
-  'playground', python,
-  args: [files('test_playground.py'), 'chromium', playground_pages, adamem_hash],
+  'bundle', python,
+  args: [files('test_bundle.py'), playground_pages, adamem_hash],
+  depends: adamem_run,
   env: test_env,
   suite: ['playground', 'slow'],
   timeout: 300,

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import pwd
+import re
 import resource
 import shutil
 import signal
@@ -16,7 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Iterator, Optional, Union
 
-from .files import COURSE, CourseError, SubmissionError, is_plain_file, read_text
+from .files import COURSE, CourseError, SubmissionError, decode
+from .submissions import File
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 MAX_MEMORY_BYTES = 2 << 30
@@ -25,6 +27,8 @@ MAX_PROCESSES = 256
 MAX_SOURCES = 64
 SHOWN_BYTES = 1000
 COMPILE_SECONDS = 60.0
+# A name that is safe in the scratch folder: its stem, any copy's number, and its suffix.
+HELPER_NAME = re.compile(r"(\w[\w .+-]{0,59}?)(?:-\d{1,9}| ?\(\d{1,9}\))?(\.(?:py|c|h))")
 
 Stream = Union[IO[bytes], int, None]
 
@@ -106,16 +110,19 @@ def excerpt(log: IO[bytes], from_end: bool) -> str:
     return log.read(SHOWN_BYTES).decode("utf-8", errors="replace").strip()
 
 
-def gather_sources(main: Path) -> dict[str, str]:
-    """The program, and the helpers beside it. The starter's mystery.py need not be handed in."""
-    suffixes = (".py",) if main.suffix.lower() == ".py" else (".c", ".h")
-    paths = [path for path in sorted(main.parent.iterdir())
-             if path.suffix in suffixes and is_plain_file(path) and not path.name.startswith(".")]
-    if len(paths) > MAX_SOURCES:
-        raise SubmissionError(f"more than {MAX_SOURCES} source files beside {main.name}")
-    sources = {"mystery.py": read_text(COURSE / "starter/mystery.py")}
-    sources.update({path.name: read_text(path) for path in paths})
-    sources[main.name.lower()] = read_text(main)
+def gather_sources(main: File, files: list[File]) -> dict[str, str]:
+    """The helpers beside a program, by name. The starter's mystery.py need not be handed in."""
+    suffixes = (".py",) if main.path.suffix.lower() == ".py" else (".c", ".h")
+    helpers = [file for file in files if file.path.parent == main.path.parent
+               and file.path.suffix in suffixes and not file.obstacle]
+    if len(helpers) > MAX_SOURCES:
+        raise SubmissionError(f"more than {MAX_SOURCES} source files beside {main.path}")
+    sources = {"mystery.py": decode((COURSE / "starter/mystery.py").read_bytes())}
+    for helper in sorted(helpers, key=lambda file: file.saved):
+        if name := HELPER_NAME.fullmatch(helper.path.name):
+            sources[name[0]] = helper.text()
+            # Canvas numbers a file that is handed in again, but programs use its first name.
+            sources.setdefault(name[1] + name[2], sources[name[0]])
     return sources
 
 
@@ -182,10 +189,8 @@ def compile_c(name: str, folder: Path, user: Optional[str]) -> list[str]:
 
 
 @contextlib.contextmanager
-def prepared(main: Path, limits: Limits) -> Iterator[Program]:
-    """The program in a scratch folder, so that it never runs inside the submission."""
-    sources = gather_sources(main)
-    name = main.name.lower()
+def prepared(name: str, sources: dict[str, str], limits: Limits) -> Iterator[Program]:
+    """The source of that name in a scratch folder, so that it never runs inside the submission."""
     digest = hashlib.sha256(json.dumps(sources, sort_keys=True).encode("ascii")).hexdigest()
     with tempfile.TemporaryDirectory(prefix="adamem-lab-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)

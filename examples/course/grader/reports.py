@@ -7,7 +7,9 @@ import textwrap
 from pathlib import Path
 
 from .files import CourseError, decode
-from .marking import LAB_POINTS, LABS, Mark
+from .marking import LAB_POINTS, LABS, Kind, Mark
+
+MAX_NOTE_LENGTH = 300
 
 
 def printable(text: str) -> str:
@@ -20,7 +22,7 @@ def total(marks: list[Mark]) -> float:
 
 
 def feedback(mark: Mark) -> str:
-    notes = (f"{'pass' if good else 'FAIL'} {note}" for good, note in mark.notes)
+    notes = (f"{kind.value} {note}" for kind, note in mark.notes)
     return "\n".join(printable(note).replace("\n", "\n     | ") for note in notes)
 
 
@@ -40,16 +42,23 @@ def cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def as_csv(students: dict[str, list[Mark]]) -> str:
+def summary(marks: list[Mark], *kinds: Kind) -> str:
+    """The notes of some kinds on one line, kind by kind. A program's own output is left out."""
+    notes = (f"lab{mark.lab} " + note.partition("\n")[0][:MAX_NOTE_LENGTH]
+             for wanted in kinds for mark in marks for kind, note in mark.notes if kind == wanted)
+    return "; ".join(notes)
+
+
+def as_csv(students: dict[str, list[Mark]], late: set[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     labs = [f"lab{mark.lab}" for mark in next(iter(students.values()))]
-    writer.writerow(["student", *labs, "total", "notes"])
+    writer.writerow(["student", *labs, "total", "notes", "review"])
     for student, marks in students.items():
-        faults = "; ".join(f"lab{mark.lab} {note.splitlines()[0]}"
-                           for mark in marks for good, note in mark.notes if not good)
+        notes = "handed in late; " * (student in late) + summary(marks, Kind.FILE, Kind.REVIEW,
+                                                                 Kind.FAIL)
         writer.writerow([cell(student), *(mark.points for mark in marks), total(marks),
-                         cell(textwrap.shorten(faults, 2000))])
+                         cell(notes), cell(summary(marks, Kind.REVIEW))])
     return text.getvalue()
 
 
@@ -60,10 +69,12 @@ def as_gradescope(marks: list[Mark]) -> str:
     return json.dumps({"score": total(marks), "tests": tests}, indent=1) + "\n"
 
 
-def gradescope_student(metadata: Path) -> str:
-    """The e-mail addresses of the group. A lecturer's trial run has none."""
+def gradescope_student(metadata: Path) -> tuple[str, list[str]]:
+    """The e-mail addresses of the group, and every id that it has. A trial run has neither."""
     try:
         users = json.loads(decode(metadata.read_bytes()))["users"]
-        return " ".join(sorted(user["email"] for user in users))
-    except (ValueError, KeyError, TypeError) as error:
+        emails = sorted(user["email"] for user in users)
+        numbers = [str(user["sid"]) for user in users if user.get("sid")]
+        return " ".join(emails), emails + [email.partition("@")[0] for email in emails] + numbers
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{metadata}: expected JSON with users and their email") from error

@@ -18,7 +18,7 @@ def log(*things: object) -> None:
 class Cache:
     def __init__(self) -> None:
         if sys.stdin.isatty():
-            sys.exit("Run this through the checker: course.py check FOLDER")
+            sys.exit("This needs a cache to talk to. Run it as in: python3 practice.py lab4.py")
         greeting = sys.stdin.readline().split()
         if greeting[:2] != ["adamem-lab", PROTOCOL_VERSION]:
             sys.exit(f"expected the greeting 'adamem-lab {PROTOCOL_VERSION}', not {greeting[:2]}")
