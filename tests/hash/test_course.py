@@ -296,9 +296,13 @@ class OwnQuestions(unittest.TestCase):
             walks = [answer.split()[2:] for answer in self.answers(student, 2)[:6]]
             self.assertEqual(["-cC"[(capacity != "0") * 2 + (conflict != "0")]
                               for capacity, conflict in walks], list("-ccCcC"))
-            fold = self.answers(student, 3)[0].partition("=")[2]
-            self.assertEqual(self.passes(student, 3, [f"tile={fold}", f"diagonals={fold}"]),
-                             [False, False])
+            prompts = subprocess.check_output([TOOL, "lab", "3", "--student", student], text=True)
+            strides, _, diagonals = (
+                " ".join("^".join(f"b{bit}" for bit in mask) for mask in own_answers.folded(prompt))
+                for prompt in prompts.splitlines())
+            self.assertRegex(subprocess.check_output(
+                [TOOL, "lab", "3", "--student", student, f"tile={strides}",
+                 f"diagonals={diagonals}"], text=True), "reaches 16 of 32 sets\n.* in one set")
 
     def test_an_id_keeps_its_questions_in_every_release(self):
         self.assertEqual(self.answers("ADA42", 1) + self.answers("ada42", 2), [
@@ -306,8 +310,9 @@ class OwnQuestions(unittest.TestCase):
             "column=19 19", "pitch=9312", "walk_a=32 101 0 0", "walk_b=1 54 0 54",
             "walk_c=16 91 0 91", "walk_d=32 223 223 0", "walk_e=8 38 0 30", "walk_f=32 139 55 0",
             "pitch=26640"])
-        self.assertEqual(self.answers("ada42", 3)[1],
-                         "tile=b9^b14^b19, b11^b16^b21, b8^b13^b18, b12^b17^b22, b10^b15^b18^b20")
+        self.assertEqual(self.answers("ada42", 3)[1:], [
+            "tile=b9^b14^b19, b11^b16^b21, b8^b13^b18, b12^b17^b22, b10^b15^b18^b20",
+            "diagonals=b8^b13^b14^b18, b9^b14^b15^b19, b12^b17^b22, b10^b15^b16^b20, b11^b16^b17^b21"])
 
 
 class Practice(unittest.TestCase):

@@ -47,11 +47,15 @@ def conflicts(key: str, prompt: str) -> list[int]:
     return [sets, loads, again, 0] if loads > SETS * WAYS else [sets, loads, 0, again]
 
 
+def folded(prompt: str) -> list[list[int]]:
+    """Bits that are 5 apart share a mask, so any 5 neighbouring bits are in 5 different masks."""
+    start = [int(bit) for bit in re.findall(r"\bb(\d+)", prompt)]
+    return [[bit, bit + INDEX_BITS, bit + 2 * INDEX_BITS] for bit in start]
+
+
 def design(prompts: dict[str, str]) -> dict[str, list[list[int]]]:
     """The bits of each mask."""
-    start = [int(bit) for bit in re.findall(r"\bb(\d+)", prompts["strides"])]
-    # Bits that are 5 apart share a mask, so any 5 neighbouring bits are in 5 different masks.
-    fold = [[bit, bit + INDEX_BITS, bit + 2 * INDEX_BITS] for bit in start]
+    fold = folded(prompts["strides"])
 
     # The tile has two bits in one mask, and none in another. Add the higher of the two to that.
     across, down, columns, rows = numbers(prompts["tile"])[-4:]
@@ -63,7 +67,8 @@ def design(prompts: dict[str, str]) -> dict[str, list[list[int]]]:
     # one place lower, leaves 16 sets: enough for 64 lines in 4 ways.
     return {"strides": fold,
             "tile": [mask if tile.intersection(mask) else [*mask, clash] for mask in fold],
-            "diagonals": [mask if mask[0] == max(start) else [*mask, mask[1] + 1] for mask in fold]}
+            "diagonals": [mask if mask == max(fold) else [*mask, mask[1] + 1]
+                          for mask in folded(prompts["diagonals"])]}
 
 
 def answer_file(tool: str, student: str, lab: int) -> str:

@@ -19,11 +19,6 @@ static void word_design(const struct question *question, struct adm_text *text)
                      "address 0 reach all 32 sets at every power-of-two stride from %" PRIu64
                      " bytes to %" PRIu64 " KiB.",
                      stride, (stride << DESIGN_DOUBLINGS) / 1024);
-        for (uint32_t i = 0; i < question->wired.count; i++) {
-            adm_text_add(text, "%sb%" PRIu32 "%s", i ? ", " : " Start from the masks ",
-                         adm_lowest_bit(question->wired.items[i]),
-                         i + 1 < DESIGN_MASKS ? "" : ", in that order, and add only other bits.");
-        }
     } else if (question->kind == QUESTION_TILE) {
         /* The tile's bits are two runs. Adding its lowest bit carries through the first. */
         const uint64_t across = tile & (0 - tile), rows = tile & (tile + across);
@@ -37,8 +32,13 @@ static void word_design(const struct question *question, struct adm_text *text)
         adm_text_add(text,
                      "Give 5 masks that %s, and with which 64 loads from address 0, %" PRIu64
                      " or %" PRIu64 " bytes apart, put at most 4 lines in any set.",
-                     question->wired.count ? "meet 'strides'" : "do all that", (SETS - 1) * stride,
-                     (SETS + 1) * stride);
+                     question->wired.count ? "spread the strides of 'strides'" : "do all that",
+                     (SETS - 1) * stride, (SETS + 1) * stride);
+    }
+    for (uint32_t i = 0; i < question->wired.count && !tile; i++) {
+        adm_text_add(text, "%sb%" PRIu32 "%s", i ? ", " : " Start from the masks ",
+                     adm_lowest_bit(question->wired.items[i]),
+                     i + 1 < DESIGN_MASKS ? "" : ", in that order, and add only other bits.");
     }
 }
 
@@ -176,6 +176,18 @@ static void add_own_lab_2(struct questions *all, uint64_t *random)
     add(all, "pitch", QUESTION_PADDED_PITCH, 64, 0)->bytes = odd_number(random) * row_bytes;
 }
 
+/* The masks of a bit field, in a random order. */
+static struct masks shuffled_field(uint64_t *random, uint64_t lowest_bit)
+{
+    struct masks field = {.count = DESIGN_MASKS};
+    for (uint32_t i = 0; i < DESIGN_MASKS; i++) {
+        const uint32_t place = between(random, 0, i);
+        field.items[i] = field.items[place];
+        field.items[place] = lowest_bit << i;
+    }
+    return field;
+}
+
 /*
  * Every student's strides and diagonals are the common ones, with the address shifted and the masks
  * reordered. Every tile has exactly two bits that are 5 or 10 apart, so the textbook fold reaches
@@ -185,12 +197,7 @@ static void add_own_lab_3(struct questions *all, uint64_t *random)
 {
     static const uint32_t gaps[] = {1, 4, 6, 9};
     const uint64_t stride = (uint64_t)LINE << between(random, 0, 3);
-    struct masks wired = {.count = DESIGN_MASKS};
-    for (uint32_t i = 0; i < DESIGN_MASKS; i++) {
-        const uint32_t place = between(random, 0, i);
-        wired.items[i] = wired.items[place];
-        wired.items[place] = stride << i;
-    }
+    const struct masks wired = shuffled_field(random, stride);
     const uint32_t gap = gaps[between(random, 0, 3)], low_bits = between(random, 2, 3);
     const uint64_t shape = adm_low_bits(low_bits) | adm_low_bits(DESIGN_MASKS - low_bits)
                                                         << (low_bits + gap);
@@ -198,7 +205,7 @@ static void add_own_lab_3(struct questions *all, uint64_t *random)
     struct question *tile = add(all, "tile", QUESTION_TILE, 0, stride);
     tile->wired = wired;
     tile->tile = shape * stride << between(random, 0, DESIGN_DOUBLINGS - gap);
-    add(all, "diagonals", QUESTION_DIAGONALS, 0, stride)->wired = wired;
+    add(all, "diagonals", QUESTION_DIAGONALS, 0, stride)->wired = shuffled_field(random, stride);
 }
 
 /* The FNV-1a hash of the id in lower case. */
