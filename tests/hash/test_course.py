@@ -234,7 +234,8 @@ class Submissions(Scratch):
         for name, content in files.items():
             self.write("class/" + name, content)
         self.write("class.zip", zipped(files))
-        for folder in ("class", "class.zip"):
+        self.write("all.zip", zipped({f"week 1/{name}": text for name, text in files.items()}))
+        for folder in ("class", "class.zip", "all.zip"):
             rows = self.grade(folder=folder)
             self.assertEqual([name for name, row in rows.items() if row[0] == 10 and not row[2]],
                              ["a", "b", "c", "d", "hoppergrace_1906", "lovelaceada_1815"])

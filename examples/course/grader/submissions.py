@@ -153,12 +153,21 @@ def list_files(path: Path) -> list[File]:
         raise CourseError(f"{path}: neither a folder nor a zip archive") from error
 
 
+def is_wrapped(paths: list[PurePosixPath], archive_name: str) -> bool:
+    """Whether a class's archive holds the class's folder, and not the students' own."""
+    if len({path.parts[0] for path in paths}) != 1 or any(len(path.parts) == 1 for path in paths):
+        return False
+    inside = {path.parts[1] for path in paths
+              if len(path.parts) > 2 or path.suffix.lower() == ".zip"
+              or CANVAS_NAME.fullmatch(path.name)}
+    return paths[0].parts[0] == archive_name or len(inside) > 1
+
+
 def class_files(path: Path) -> Iterator[File]:
     """Students' folders may be links, since the lecturer made those."""
     if not path.is_dir():
         files = list_files(path)
-        # The archive of a folder often holds that folder, under the archive's own name.
-        has_top = all(file.path.parts[0] == path.stem for file in files)
+        has_top = is_wrapped([file.path for file in files], path.stem)
         yield from (replace(file, path=PurePosixPath(*file.path.parts[has_top:])) for file in files)
         return
     for entry in sorted(path.iterdir()):
