@@ -71,6 +71,13 @@ class Course(Scratch):
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
             self.assertIn(f"Total: {total} of 50", result.stdout)
 
+    def test_a_students_own_questions_are_worth_as_much_as_the_common_ones(self):
+        subprocess.run([sys.executable, "-B", COURSE / "solutions/own_answers.py", "ada42",
+                        self.top / "ada42", "--tool", TOOL], check=True)
+        self.assertIn("Total: 30 of 50", course("check", self.top / "ada42").stdout)
+        text = (self.top / "ada42/lab3.txt").read_text().replace("\ntile", "\n#")
+        self.assertIn("Total: 6.67 of 10", self.check("lab3.txt", text))
+
     def test_work_beside_an_untouched_starter_is_what_counts(self):
         shutil.copytree(COURSE / "starter", self.top / "labs")
         self.write("labs/lab4.c", "int main(void) {")

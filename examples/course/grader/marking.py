@@ -92,16 +92,17 @@ def mark_best_file(mark: Mark, items: int, found: list[File],
     chosen, *others = found
     part = attempt(chosen)
     mark.note(Kind.FILE, f"graded {chosen.path}" + f", not {some_names(others)}" * bool(others))
+    mark.items += part.items
     mark.passed += part.passed
     mark.student = mark.student or part.student
     mark.notes += part.notes
-    if part.passed == items:
+    if part.passed == part.items:
         return
     rivals = [file for file in others if not choosing.is_untouched_starter(file, mark.lab)]
     for rival in rivals[:MAX_RIVALS]:
-        if (passed := attempt(rival).passed) > part.passed:
-            mark.note(Kind.REVIEW, f"{rival.path} would pass {passed} of {items}, where "
-                      f"{chosen.path} passes {part.passed}")
+        if (other := attempt(rival)).points > part.points:
+            mark.note(Kind.REVIEW, f"{rival.path} would pass {other.passed} of {other.items}, "
+                      f"where {chosen.path} passes {part.passed} of {part.items}")
     if rivals[MAX_RIVALS:]:
         mark.note(Kind.REVIEW, f"did not try {some_names(rivals[MAX_RIVALS:])}")
 
@@ -129,12 +130,12 @@ class Marker:
             (TRIALS * (mark.lab in PROGRAM_TASKS), PROGRAM_SUFFIXES,
              lambda part, file: self.mark_program(part, file, submission.files, seeds))]
         for items, suffixes, mark_file in parts:
-            mark.items += items
             if items and (found := choosing.candidates(submission.files, mark.lab, suffixes)):
                 mark_best_file(mark, items, found, mark_file)
                 if choosing.is_untouched_starter(found[0], mark.lab):
                     note_absence(mark, submission, f"{found[0].path} holds no work")
             elif items:
+                mark.items += items
                 names = " or ".join(f"lab{mark.lab}{suffix}" for suffix in suffixes)
                 note_absence(mark, submission, f"found no {names}")
 
@@ -181,7 +182,9 @@ class Marker:
         sheet = answers.read_sheet(file, self.keys(mark.lab, ""), self.keys(mark.lab, "anyone"))
         if mark.lab in PERSONAL_LABS:
             mark.student = self.whose_questions(mark, sheet, names)
-        for question in self.ask(mark.lab, mark.student, sheet.answers):
+        questions = self.ask(mark.lab, mark.student, sheet.answers)
+        mark.items = len(questions)  # lab 3 has more own questions than common ones
+        for question in questions:
             mark.record(question["key"], question.get("passed", False),
                         question.get("feedback", "not answered"))
         for complaint in sheet.complaints[:MAX_COMPLAINTS]:
