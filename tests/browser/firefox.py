@@ -36,6 +36,8 @@ PREFERENCES = {
     "extensions.update.enabled": False,
     "extensions.systemAddon.update.enabled": False,
     "media.gmp-manager.updateEnabled": False,
+    # As for users: automation would otherwise give all files one origin.
+    "security.fileuri.strict_origin_policy": True,
     # Scroll bars take no room, as on a phone.
     "widget.gtk.overlay-scrollbars.enabled": True,
     "ui.useOverlayScrollbars": 1,
