@@ -23,7 +23,7 @@ static void note(struct listing *listing, uint32_t first_thread,
     const struct adamem_operation *operation = instruction->operation;
     struct listed entry = {*operation, "", instruction->mask, instruction->stride, {0}};
     if (operation->unit == ADAMEM_UNIT_MEMORY) {
-        listing->requests[operation->op][operation->space]++;
+        listing->requests[operation->op][operation->space] += instruction->mask != 0;
         for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
             if (!(instruction->mask >> lane & 1)) {
                 continue;

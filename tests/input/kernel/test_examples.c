@@ -43,11 +43,12 @@ static const struct {
     {"gather",
      {"n=4096", "table_size=8"},
      {{"l1.load_sectors", 128 * 5}, {"dram.read_bytes", 16384 + 32}}},
-    /* 128 warps, 4 tiles, and for each 2 global loads, 2 shared stores and 32 shared loads. */
+    /* 128 warps, 4 tiles, and for each 2 global loads, 2 shared stores and 20 shared loads.
+     * The 4 wide ones, along a row of a_tile, take 2 wavefronts each. */
     {"matmul",
      {"n=64"},
      {{"l1.load_sectors", 128 * 4 * 2 * 4},
-      {"shared.wavefronts", 128 * 4 * 34},
+      {"shared.wavefronts", 128 * 4 * 26},
       {"l1.store_sectors", 512}}},
 };
 

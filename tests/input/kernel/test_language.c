@@ -75,8 +75,9 @@ START_TEST(conditions_and_returns_become_masks)
     ck_assert_uint_eq(listed_at(out, 'S', 0)->mask, 0xaaaaa);
     ck_assert_uint_eq(listed_at(out, 'L', 0)->mask, 0x55);
     ck_assert_uint_eq(listed_at(out, 'S', 1)->mask, 0x55);
-    ck_assert_uint_eq(listed_at(out, 'S', 2)->mask, 0xf);
-    ck_assert_ptr_null(listed_at(out, 'S', 3));
+    ck_assert_uint_eq(listed_at(out, 'S', 2)->mask, 0);
+    ck_assert_uint_eq(listed_at(out, 'S', 3)->mask, 0xf);
+    ck_assert_ptr_null(listed_at(out, 'S', 4));
 }
 
 START_TEST(a_condition_on_data_may_guard_arithmetic)

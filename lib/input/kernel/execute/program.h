@@ -67,8 +67,11 @@ struct adm_operand {
 };
 
 struct adm_step {
-    uint8_t action;                           /* enum adm_action */
-    uint16_t guard;                           /* a mask; the step is skipped if it is empty */
+    uint8_t action; /* enum adm_action */
+    uint16_t guard; /* a mask; the step is skipped if it is empty */
+    /* A mask. Unless it is empty too, a skipped step still issues, as under a false predicate. */
+    uint16_t issue_guard;
+    bool is_elected;                          /* the first active lane makes the access for all */
     uint16_t result;                          /* a slot */
     const struct adamem_operation *operation; /* NULL if it issues nothing */
     struct adm_operand in[3];

@@ -257,6 +257,9 @@ enum adamem_status adm_warp_run(struct adm_warp *warp, const struct adm_warp_set
         const struct adm_step *step = next++;
         uint32_t mask = (uint32_t)walk.frame->slots[step->guard].base & alive;
         if (mask == 0) {
+            if ((walk.frame->slots[step->issue_guard].base & alive) != 0) {
+                *out++ = (struct adamem_instruction){.operation = step->operation};
+            }
             continue;
         }
         struct adamem_instruction *instruction = out;
@@ -270,6 +273,7 @@ enum adamem_status adm_warp_run(struct adm_warp *warp, const struct adm_warp_set
                 return ADAMEM_INVALID;
             }
         } else if (step->action == ADM_ACTION_ACCESS) {
+            instruction->mask = step->is_elected ? mask & (0 - mask) : mask;
             if (!address(&walk, step, instruction, warp->lists[lists_used])) {
                 return ADAMEM_INVALID;
             }

@@ -7,8 +7,8 @@
 #define INSTRUCTION_BYTES 16
 /* nvcc reports no fewer, so these cost no occupancy. */
 #define MIN_REGISTERS 16
-#define MAX_READS 6
 #define MAX_VALUES 5
+#define MAX_GAP 4
 
 /* Slots or registers. */
 struct pool {
@@ -29,16 +29,6 @@ struct assembler {
 static bool computes(const struct adm_node *node)
 {
     return node->is_evaluated || node->action >= ADM_ACTION_CHECK;
-}
-
-/* The registers that an instruction reads, some of them NULL. */
-static void reads_of(const struct adm_node *node, struct adm_node *reads[MAX_READS])
-{
-    for (size_t i = 0; i < ADM_COUNT(node->in); i++) {
-        bool reads_operand = node->issues && node->action != ADM_ACTION_ACCESS;
-        reads[2 * i] = reads_operand ? adm_register_of(node->in[i].node) : NULL;
-        reads[2 * i + 1] = node->issues ? adm_register_of(node->reads[i]) : NULL;
-    }
 }
 
 static struct adm_node *written_by(struct adm_node *node)
@@ -94,12 +84,16 @@ static void note_ends(struct assembler *assembler, const struct adm_run *run, st
             extend(&values[i]->slot, run, assembler->position);
         }
     }
-    struct adm_node *reads[MAX_READS];
-    reads_of(node, reads);
-    for (size_t i = 0; i < MAX_READS; i++) {
-        if (reads[i]) {
-            extend(&reads[i]->registers, run, assembler->position);
-            reads[i]->first_reader = reads[i]->first_reader ? reads[i]->first_reader : node;
+    if (node->issue_guard) {
+        extend(&node->issue_guard->slot, run, assembler->position);
+    }
+    struct adm_node *reads[ADM_MAX_READS + 1] = {node->issues ? node->predicate : NULL};
+    adm_operands_of(node, reads + 1);
+    for (size_t i = 0; i < ADM_COUNT(reads); i++) {
+        struct adm_node *read = adm_register_of(reads[i]);
+        if (read) {
+            extend(&read->registers, run, assembler->position);
+            read->is_read = true;
         }
     }
     if (written_by(node)) {
@@ -130,28 +124,15 @@ static uint32_t find_free(const struct pool *pool, uint32_t first, uint32_t step
     return limit;
 }
 
-/* Odd or even, whichever its first reader's other operands use less. */
-static uint32_t better_bank(const struct adm_node *node)
-{
-    struct adm_node *reads[MAX_READS];
-    int even_lead = 0;
-    reads_of(node->first_reader, reads);
-    for (size_t i = 0; i < MAX_READS; i++) {
-        if (reads[i] && reads[i]->registers.assigned && reads[i]->width == 1) {
-            even_lead += reads[i]->registers.number % 2 ? -1 : 1;
-        }
-    }
-    return even_lead > 0;
-}
-
 static void assign_registers(struct assembler *assembler, struct adm_node *node)
 {
     struct pool *pool = &assembler->registers;
-    /* A bank is worth choosing only while that does not raise the count. */
-    uint32_t number =
-        node->width == 1 ? find_free(pool, better_bank(node), 2, 1, pool->used) : pool->used;
-    if (number == pool->used) {
-        number = find_free(pool, 0, node->width, node->width, ADAMEM_REGISTERS);
+    uint32_t number = find_free(pool, 0, node->width, node->width, ADAMEM_REGISTERS);
+    if (node->bank != ADM_BANK_ANY) {
+        /* The better bank is worth only a small gap, as each register costs occupancy. */
+        uint32_t limit = (uint32_t)adm_min(adm_max(pool->used, number + MAX_GAP), ADAMEM_REGISTERS);
+        uint32_t in_bank = find_free(pool, node->bank == ADM_BANK_ODD, 2, 1, limit);
+        number = in_bank < limit ? in_bank : number;
     }
     if (number == ADAMEM_REGISTERS) {
         adm_mistake(assembler->graph->compiler, node->place,
@@ -174,16 +155,25 @@ static uint16_t assign_slot(struct assembler *assembler, struct adm_node *node)
     return (uint16_t)number;
 }
 
-static void add_sources(struct adamem_operation *operation, const struct adm_node *read)
+/* Adds a value's registers to the sources, and returns them. */
+static struct adamem_operand add_sources(struct adamem_operation *operation, struct adm_node *read)
 {
-    /* A vector's registers arrive together, so arithmetic on one component names only the first. */
-    uint32_t width = read->width > 2 && operation->unit != ADAMEM_UNIT_MEMORY ? 1 : read->width;
-    for (uint32_t i = 0; i < width && operation->source_count < ADAMEM_MAX_SOURCES; i++) {
-        uint8_t number = (uint8_t)(read->registers.number + i);
-        if (!memchr(operation->sources, number, operation->source_count)) {
-            operation->sources[operation->source_count++] = number;
+    const struct adm_node *whole = adm_register_of(read);
+    if (!whole || !whole->registers.assigned) {
+        return (struct adamem_operand){0};
+    }
+    /* Arithmetic on a whole vector is an instruction for each component. */
+    bool names_one = whole->width > 2 && operation->unit != ADAMEM_UNIT_MEMORY;
+    struct adamem_operand operand = {
+        .first = (uint8_t)(whole->registers.number + read->part),
+        .count = read->part_width ? read->part_width : (names_one ? 1 : whole->width),
+    };
+    for (int i = 0; i < operand.count && operation->source_count < ADAMEM_MAX_SOURCES; i++) {
+        if (!memchr(operation->sources, operand.first + i, operation->source_count)) {
+            operation->sources[operation->source_count++] = (uint8_t)(operand.first + i);
         }
     }
+    return operand;
 }
 
 static const struct adamem_operation *make_operation(struct assembler *assembler,
@@ -198,16 +188,18 @@ static const struct adamem_operation *make_operation(struct assembler *assembler
     operation->pc = assembler->pc;
     assembler->pc += INSTRUCTION_BYTES;
 
-    struct adm_node *reads[MAX_READS];
-    reads_of(node, reads);
-    for (size_t i = 0; i < MAX_READS; i++) {
-        if (reads[i] && reads[i]->registers.assigned) {
-            add_sources(operation, reads[i]);
+    struct adm_node *reads[ADM_MAX_READS];
+    adm_operands_of(node, reads);
+    for (size_t i = 0; i < ADM_MAX_READS; i++) {
+        struct adamem_operand operand = add_sources(operation, reads[i]);
+        if (i < ADAMEM_MAX_OPERANDS) {
+            operation->operands[i] = operand;
         }
     }
+    add_sources(operation, node->predicate);
     /* A result that nobody reads gets no register, whose next user would have to wait for it. */
     struct adm_node *written = written_by(node);
-    if (written && written->first_reader) {
+    if (written && written->is_read) {
         if (!written->registers.assigned) {
             assign_registers(assembler, written);
         }
@@ -217,13 +209,20 @@ static const struct adamem_operation *make_operation(struct assembler *assembler
     return operation;
 }
 
+static uint16_t slot_of(const struct adm_node *mask)
+{
+    return (uint16_t)(mask ? mask->slot.number : ADM_SLOT_ALL_LANES);
+}
+
 static void emit(struct assembler *assembler, const struct adm_run *run, struct adm_node *node)
 {
     uint32_t position = assembler->position;
     struct adm_step *step = &assembler->program->steps[position - 1];
     *step = (struct adm_step){
         .action = (uint8_t)(computes(node) ? node->action : ADM_ACTION_NONE),
-        .guard = (uint16_t)(node->guard ? node->guard->slot.number : ADM_SLOT_ALL_LANES),
+        .guard = slot_of(node->guard),
+        .issue_guard = node->predicate && node->issues ? slot_of(node->issue_guard) : ADM_SLOT_ZERO,
+        .is_elected = node->is_elected,
         .place = node->place,
         .array = node->region ? node->region->name : NULL,
     };
@@ -252,7 +251,7 @@ static void emit(struct assembler *assembler, const struct adm_run *run, struct 
     }
 }
 
-uint32_t adm_graph_assemble(struct adm_graph *graph, struct adm_program *program)
+uint32_t adm_assemble(struct adm_graph *graph, struct adm_program *program)
 {
     struct adm_compiler *compiler = graph->compiler;
     struct assembler assembler = {

@@ -9,6 +9,12 @@
 #define IN_ORDER 0x100
 #define VOLATILE (ADAMEM_CACHE_SKIP_L1 | IN_ORDER)
 
+/* Shuffles that give each of 32 lanes the sum of those before it. */
+#define SCAN_STEPS 5
+
+/* An atomic's `detail`. */
+enum { SUMS = 1, COMBINES = 2, WRAPS = 4, EXCHANGES = 8 };
+
 struct call {
     struct adm_lowering *lowering;
     const struct adm_syntax *syntax;
@@ -145,6 +151,42 @@ static struct adm_rvalue call_store(const struct call *call)
     return nothing;
 }
 
+/* An instruction that only costs time. */
+static struct adm_rvalue spend(struct adm_lowering *lowering, enum adamem_unit unit,
+                               struct adm_rvalue operand)
+{
+    struct adm_node model = {.reads = {operand.term.node}, .width = 1, .is_data = true};
+    operand.term = adm_term_of(adm_graph_issue(lowering->graph, unit, model));
+    return operand;
+}
+
+/*
+ * Where all lanes have one address, nvcc combines the warp's integers and lets one lane send them.
+ * It does so for all but exchanges and wrapping counts, and for sums even if the result is used.
+ */
+static bool is_aggregated(const struct call *call, const struct adm_element *element)
+{
+    const struct adm_node *address = element->address.node;
+    return element->type.kind == ADM_TYPE_INTEGER && (!address || address->is_uniform) &&
+           (call->detail & (call->is_used ? SUMS : SUMS | COMBINES)) != 0;
+}
+
+/* Elects the lane, and gives the warp's combined value. */
+static struct adm_rvalue combine_lanes(const struct call *call, struct adm_rvalue value)
+{
+    struct adm_rvalue vote = spend(call->lowering, ADAMEM_UNIT_ALU, adm_integer(adm_constant(0)));
+    spend(call->lowering, ADAMEM_UNIT_ALU, spend(call->lowering, ADAMEM_UNIT_ALU, vote));
+    if (!value.term.node) {
+        return spend(call->lowering, ADAMEM_UNIT_ALU, vote);
+    }
+    /* One REDUX gives the total, but each lane's own result takes a scan. */
+    for (int step = 0; step < (call->is_used ? SCAN_STEPS : 1); step++) {
+        value = spend(call->lowering, ADAMEM_UNIT_SPECIAL, value);
+        value = spend(call->lowering, ADAMEM_UNIT_FMA, value);
+    }
+    return value;
+}
+
 static struct adm_rvalue call_atomic(const struct call *call)
 {
     struct adm_rvalue in[MAX_ARGUMENTS];
@@ -156,9 +198,22 @@ static struct adm_rvalue call_atomic(const struct call *call)
     }
     /* Shared memory has no reduction instruction. */
     bool returns = call->is_used || space == ADAMEM_SPACE_SHARED;
-    enum adamem_op op = returns ? ADAMEM_OP_ATOMIC : (enum adamem_op)call->detail;
-    return (struct adm_rvalue){adm_term_of(adm_access(call->lowering, &element, op, in, count)),
-                               element.type};
+    enum adamem_op op =
+        returns || call->detail == EXCHANGES ? ADAMEM_OP_ATOMIC : ADAMEM_OP_REDUCTION;
+    bool aggregated = is_aggregated(call, &element);
+    if (aggregated) {
+        in[0] = combine_lanes(call, in[0]);
+    }
+    struct adm_node *access = adm_access(call->lowering, &element, op, in, count);
+    struct adm_rvalue result = {adm_term_of(access), element.type};
+    access->is_elected = aggregated;
+    if (aggregated && call->is_used) {
+        /* The elected lane passes the result round, and each lane adds its own offset. */
+        result = spend(call->lowering, ADAMEM_UNIT_SPECIAL, result);
+        result = spend(call->lowering, ADAMEM_UNIT_FMA, result);
+        result.term.node->region = access->region;
+    }
+    return result;
 }
 
 static struct adm_rvalue call_copy_async(const struct call *call)
@@ -256,17 +311,17 @@ static const struct function {
     {"__stwt", call_store, 2, 2, 0},
     {"__stcg", call_store, 2, 2, ADAMEM_CACHE_SKIP_L1},
     {"__stcs", call_store, 2, 2, ADAMEM_CACHE_EVICT_FIRST},
-    {"atomicAdd", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicSub", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicMin", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicMax", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicAnd", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicOr", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicXor", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicInc", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicDec", call_atomic, 2, 2, ADAMEM_OP_REDUCTION},
-    {"atomicExch", call_atomic, 2, 2, ADAMEM_OP_ATOMIC},
-    {"atomicCAS", call_atomic, 3, 3, ADAMEM_OP_ATOMIC},
+    {"atomicAdd", call_atomic, 2, 2, SUMS},
+    {"atomicSub", call_atomic, 2, 2, SUMS},
+    {"atomicMin", call_atomic, 2, 2, COMBINES},
+    {"atomicMax", call_atomic, 2, 2, COMBINES},
+    {"atomicAnd", call_atomic, 2, 2, COMBINES},
+    {"atomicOr", call_atomic, 2, 2, COMBINES},
+    {"atomicXor", call_atomic, 2, 2, COMBINES},
+    {"atomicInc", call_atomic, 2, 2, WRAPS},
+    {"atomicDec", call_atomic, 2, 2, WRAPS},
+    {"atomicExch", call_atomic, 2, 2, EXCHANGES},
+    {"atomicCAS", call_atomic, 3, 3, EXCHANGES},
     {"__syncthreads", call_control, 0, 0, ADAMEM_UNIT_BARRIER},
     {"__syncwarp", call_control, 0, 1, ADAMEM_UNIT_CONTROL},
     {"__threadfence_block", call_fence, 0, 0, ADAMEM_SCOPE_BLOCK},

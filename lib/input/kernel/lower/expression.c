@@ -226,6 +226,19 @@ static struct adm_rvalue lower_member(struct adm_lowering *lowering,
     uint32_t index;
     struct adm_rvalue value = adm_lower_expression(lowering, syntax->a);
     value.type = adm_component(lowering, syntax, value.type, &index);
+    const struct adm_node *vector = adm_register_of(value.term.node);
+    uint8_t width = value.type.bytes / 4;
+    if (vector && width != 0 && (index + 1) * width <= vector->width) {
+        /* No instruction, but a name for some of the vector's registers. */
+        struct adm_node model = {
+            .action = ADM_ACTION_COPY,
+            .in = {adm_term_of(value.term.node), adm_constant(index)},
+            .carrier = value.term.node,
+            .part = (uint8_t)(index * width),
+            .part_width = width,
+        };
+        value.term.node = adm_graph_share(lowering->graph, ADAMEM_UNIT_FMA, model);
+    }
     return value;
 }
 

@@ -129,6 +129,33 @@ static const struct adm_loop *invariant_in(const struct adm_graph *graph,
     return can_fail(node) ? NULL : found;
 }
 
+uint64_t adm_possible_bits(struct adm_term term)
+{
+    uint64_t bits = (uint64_t)term.offset;
+    if (term.node) {
+        bits |= ~term.node->zero_bits * (uint64_t)term.scale;
+    }
+    /* A carry can reach every bit above the lowest. */
+    return bits | (0 - bits);
+}
+
+/* Notes what is known of a value at compile time. */
+static void analyse(struct adm_node *node)
+{
+    uint64_t a = adm_possible_bits(node->in[0]);
+    uint64_t b = adm_possible_bits(node->in[1]);
+    if (node->action == ADM_ACTION_ADD || node->action == ADM_ACTION_COPY) {
+        node->zero_bits = ~(a | b);
+    } else if (node->action == ADM_ACTION_AND) {
+        node->zero_bits = ~(a & b);
+    }
+    node->is_uniform = node->action == ADM_ACTION_BLOCK ||
+                       (node->action != ADM_ACTION_NONE && node->action < ADM_ACTION_THREAD);
+    for (size_t i = 0; i < ADM_COUNT(node->in); i++) {
+        node->is_uniform &= !node->in[i].node || node->in[i].node->is_uniform;
+    }
+}
+
 struct adm_node *adm_graph_share(struct adm_graph *graph, enum adamem_unit unit,
                                  struct adm_node model)
 {
@@ -150,6 +177,7 @@ struct adm_node *adm_graph_share(struct adm_graph *graph, enum adamem_unit unit,
         node->guard = loop->entry_mask;
     }
     node->is_kept |= node->is_data && node->issues;
+    analyse(node);
     adm_compiler_map(graph->compiler, shared, key, node);
     return node;
 }
@@ -261,6 +289,7 @@ void adm_merge_registers(struct adm_node *a, struct adm_node *b)
     b = adm_register_of(b);
     if (a && b && a != b) {
         b->carrier = a;
+        a->has_other_writers = true;
         a->width = (uint8_t)adm_max(a->width, b->width);
     }
 }

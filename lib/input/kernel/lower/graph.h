@@ -11,6 +11,12 @@
 
 #include "input/kernel/parse/compiler.h"
 
+#define ADM_MAX_READS 6
+#define ADM_MAX_DEPENDENCIES 8
+
+/* Signs, so that a sum of them says which bank is busier. */
+enum { ADM_BANK_ODD = -1, ADM_BANK_ANY = 0, ADM_BANK_EVEN = 1 };
+
 struct adm_node;
 
 /* node * scale + offset; a constant has no node. Scales and offsets cost no instruction. */
@@ -71,28 +77,40 @@ struct adm_node {
     const struct adm_region *region;
 
     bool issues;
-    uint8_t width;                     /* of its result, in registers */
+    uint8_t width; /* of its result, in registers */
+    /* For a component of a vector: its first register in the carrier's, and how many. Else 0. */
+    uint8_t part;
+    uint8_t part_width;
     struct adamem_operation operation; /* all but the registers */
     struct adm_place place;
 
-    bool is_kept;     /* its instruction stays, used or not */
-    bool is_opaque;   /* it has no value; for a mask, that nobody knows which lanes it holds */
-    bool is_data;     /* it depends on a load or on floating-point arithmetic */
-    bool is_product;  /* a floating-point multiplication, which a sum may absorb */
-    bool is_volatile; /* an access that stays in order with others of its kind */
-    bool stops_loads; /* a barrier, a fence or a return */
-    bool is_closed;   /* a mask whose branch has ended */
-    uint32_t depth;   /* of the innermost loop in which it changes */
-    uint32_t number;  /* in order of creation, from 1 */
+    bool is_kept;       /* its instruction stays, used or not */
+    bool is_opaque;     /* it has no value; for a mask, that nobody knows which lanes it holds */
+    bool is_data;       /* it depends on a load or on floating-point arithmetic */
+    bool is_product;    /* a floating-point multiplication, which a sum may absorb */
+    bool is_volatile;   /* an access that stays in order with others of its kind */
+    bool stops_loads;   /* a barrier, a fence or a return */
+    bool is_closed;     /* a mask whose branch has ended */
+    bool is_uniform;    /* the compiler can see that all lanes of a warp have the same value */
+    bool is_elected;    /* an access that one lane makes for its warp */
+    uint64_t zero_bits; /* bits of its value that are known to be 0 */
+    uint32_t last_in_branch; /* for a branch that may become a predicate: the last node under it */
+    uint32_t depth;          /* of the innermost loop in which it changes */
+    uint32_t number;         /* in order of creation, from 1 */
     struct adm_node *next;
 
-    /* For the scheduler and the assembler. */
+    /* For the passes that follow. */
+    struct adm_node *predicate;   /* the condition of the branch that it has replaced, or NULL */
+    struct adm_node *issue_guard; /* with a predicate: the mask of the warps that reach it */
+    bool has_other_writers;       /* another node shares its register */
+    int bank;                     /* that its register should be in */
+    uint32_t position;            /* among the scheduled instructions */
     bool is_live;
     bool is_evaluated;
     bool is_placed;
     uint32_t blocked_in; /* the group of loads that it must follow */
     struct adm_node *next_scheduled;
-    struct adm_node *first_reader;
+    bool is_read;
     struct adm_lifetime slot;
     struct adm_lifetime registers;
 };
@@ -114,6 +132,12 @@ struct adm_graph {
 static inline struct adm_term adm_constant(int64_t value)
 {
     return (struct adm_term){NULL, 0, value};
+}
+
+static inline bool adm_regions_overlap(const struct adm_region *a, const struct adm_region *b)
+{
+    return a->space == b->space && a->address < b->address + b->bytes &&
+           b->address < a->address + a->bytes;
 }
 
 static inline struct adm_term adm_term_of(struct adm_node *node)
@@ -138,6 +162,8 @@ struct adm_node *adm_graph_share(struct adm_graph *graph, enum adamem_unit unit,
 struct adm_term adm_graph_apply(struct adm_graph *graph, enum adm_action action, struct adm_term a,
                                 struct adm_term b, struct adm_term c);
 struct adm_term adm_term_scale(struct adm_term term, int64_t factor);
+/* The bits that may be set in a term's value. Only the lowest ones are ever known to be clear. */
+uint64_t adm_possible_bits(struct adm_term term);
 /* The same value as a constant or a plain node, which may take an instruction. */
 struct adm_term adm_graph_force(struct adm_graph *graph, struct adm_term term);
 
@@ -146,9 +172,21 @@ struct adm_node *adm_register_of(struct adm_node *node);
 /* Makes two nodes share a register. */
 void adm_merge_registers(struct adm_node *a, struct adm_node *b);
 
-/* Drops what is unused and orders each run, so that independent loads go first. */
-void adm_graph_schedule(struct adm_graph *graph, uint32_t hoist_registers);
+/* What must come before a node. Some are NULL. */
+void adm_dependencies_of(const struct adm_node *node, struct adm_node *found[ADM_MAX_DEPENDENCIES]);
+/* The values whose registers an instruction reads, in the order of its operands, and then NULLs. */
+void adm_operands_of(const struct adm_node *node, struct adm_node *operands[ADM_MAX_READS]);
+/* Bit i is set if `b`, issued after `a`, has the same operand i. Either may be NULL. */
+uint32_t adm_reused_operands(const struct adm_node *a, const struct adm_node *b);
+
+/* The passes over a finished graph, in the order in which they run. Each has a file. */
+void adm_mark_live(struct adm_graph *graph);
+void adm_merge_shared_loads(struct adm_graph *graph);
+void adm_predicate_branches(struct adm_graph *graph);
+void adm_choose_banks(struct adm_graph *graph);
+/* Returns the most of `hoist_registers` that was in use at once. */
+uint32_t adm_schedule(struct adm_graph *graph, uint32_t hoist_registers);
 /* Assigns slots and registers, and fills in the steps. Returns the registers used. */
-uint32_t adm_graph_assemble(struct adm_graph *graph, struct adm_program *program);
+uint32_t adm_assemble(struct adm_graph *graph, struct adm_program *program);
 
 #endif

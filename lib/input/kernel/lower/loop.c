@@ -9,15 +9,8 @@
  */
 #include "input/kernel/lower/lower.h"
 
-#include <string.h>
-
-#define AUTOMATIC_FULL_UNROLL 32
-#define AUTOMATIC_UNROLL 4
-
 /* What a piece of a loop contains. */
 struct survey {
-    bool has_loop;
-    bool has_barrier;
     bool has_access;
     bool has_call;
     bool reads_assigned;
@@ -36,11 +29,9 @@ static void survey(struct adm_lowering *lowering, const struct adm_syntax *list,
 {
     for (; list; list = list->next) {
         adm_compiler_spend(lowering->compiler, list->place);
-        found->has_loop |= list->kind == ADM_SYNTAX_LOOP;
         found->has_access |= list->kind == ADM_SYNTAX_INDEX;
         found->has_call |= list->kind == ADM_SYNTAX_CALL;
         if (list->kind == ADM_SYNTAX_NAME) {
-            found->has_barrier |= strcmp(list->name->text, "__syncthreads") == 0;
             found->reads_assigned |= list->name->symbol && list->name->symbol->is_assigned;
         }
         const struct adm_syntax *children[] = {list->a, list->b, list->c, list->d};
@@ -86,26 +77,6 @@ static struct adm_symbol *counter_of(struct adm_lowering *lowering, const struct
     return symbol && symbol >= lowering->symbols + lowering->scope_start && !symbol->is_assigned
                ? symbol
                : NULL;
-}
-
-/* Runs the condition and the step on constants. Negative if that fails or passes `most`. */
-static int64_t count_trips(struct adm_lowering *lowering, const struct adm_syntax *loop,
-                           struct adm_symbol *counter, int64_t most)
-{
-    struct adm_symbol before = *counter;
-    int64_t found = -1;
-    lowering->graph->is_free = true;
-    for (int64_t trips = 0; trips <= most && !counter->value.term.node; trips++) {
-        struct adm_term condition = adm_lower_expression(lowering, loop->b).term;
-        if (condition.node || condition.offset == 0) {
-            found = condition.node ? -1 : trips;
-            break;
-        }
-        adm_lower_statements(lowering, loop->c);
-    }
-    lowering->graph->is_free = false;
-    *counter = before;
-    return found;
 }
 
 static void lower_trip(struct adm_lowering *lowering, const struct adm_syntax *loop,
@@ -185,7 +156,7 @@ static void append_jump(struct adm_lowering *lowering, enum adm_action action,
 struct plan {
     struct adm_symbol *counter;
     struct carried *carried;
-    int64_t copies;
+    struct adm_unrolling unrolling;
     bool has_plain_condition; /* it can be tested between the copies without instructions */
 };
 
@@ -203,6 +174,11 @@ static void lower_rolled(struct adm_lowering *lowering, const struct adm_syntax 
         .entry_mask = outer,
     };
     make_homes(lowering, plan->carried);
+    if (plan->unrolling.is_exact) {
+        struct adm_node *home = plan->counter->value.term.node;
+        home->zero_bits = ~adm_possible_bits(adm_constant((int64_t)plan->unrolling.counter_bits));
+        home->is_uniform = true;
+    }
     struct adm_node *running = adm_append_unguarded(
         lowering,
         (struct adm_node){.action = ADM_ACTION_COPY, .in = {adm_mask_term(outer)}, .outer = outer});
@@ -212,8 +188,8 @@ static void lower_rolled(struct adm_lowering *lowering, const struct adm_syntax 
     adm_graph_start_run(graph);
 
     append_jump(lowering, ADM_ACTION_LEAVE, narrow(lowering, syntax, false));
-    for (int64_t copy = 0; copy < plan->copies; copy++) {
-        if (copy > 0) {
+    for (int64_t copy = 0; copy < plan->unrolling.copies; copy++) {
+        if (copy > 0 && !plan->unrolling.is_exact) {
             narrow(lowering, syntax, plan->has_plain_condition);
         }
         lower_trip(lowering, syntax, plan->counter);
@@ -227,15 +203,6 @@ static void lower_rolled(struct adm_lowering *lowering, const struct adm_syntax 
     adm_graph_start_run(graph);
 }
 
-/* The most trips that are unrolled fully. */
-static int64_t full_unroll_limit(const struct adm_syntax *loop, const struct survey *body)
-{
-    if (loop->number == 0) {
-        return body->has_loop ? 1 : AUTOMATIC_FULL_UNROLL;
-    }
-    return loop->number == ADM_UNROLL_FULLY ? ADM_KERNEL_MAX_LAUNCH_NODES : loop->number;
-}
-
 void adm_lower_loop(struct adm_lowering *lowering, const struct adm_syntax *loop)
 {
     uint32_t outer = adm_scope_open(lowering);
@@ -244,24 +211,18 @@ void adm_lower_loop(struct adm_lowering *lowering, const struct adm_syntax *loop
     struct survey body = {0};
     struct survey control = {0};
     survey(lowering, loop->d, &body);
-    struct plan plan = {.counter = counter_of(lowering, loop), .copies = 1};
+    struct plan plan = {.counter = counter_of(lowering, loop)};
     survey(lowering, loop->b, &control);
     plan.has_plain_condition = !control.has_access && !control.has_call;
     survey(lowering, loop->c, &control);
     plan.carried = take_assigned(lowering, loop->place);
 
-    int64_t trips = plan.counter && !control.has_access && !control.reads_assigned
-                        ? count_trips(lowering, loop, plan.counter, full_unroll_limit(loop, &body))
-                        : -1;
-    for (int64_t trip = 0; trip < trips; trip++) {
+    bool is_counted = !control.has_access && !control.reads_assigned;
+    plan.unrolling = adm_plan_unrolling(lowering, loop, is_counted ? plan.counter : NULL);
+    for (int64_t trip = 0; trip < plan.unrolling.trips; trip++) {
         lower_trip(lowering, loop, plan.counter);
     }
-    if (trips < 0) {
-        if (loop->number > 0) {
-            plan.copies = loop->number;
-        } else if (loop->c && !body.has_loop && !body.has_barrier) {
-            plan.copies = AUTOMATIC_UNROLL;
-        }
+    if (plan.unrolling.trips < 0) {
         lowering->graph->place = loop->place;
         lowering->graph->text = loop->text;
         lower_rolled(lowering, loop, &plan);

@@ -65,6 +65,7 @@ struct adm_lowering {
     struct adm_term block[ADM_AXES];
     struct adm_node *lane;
     struct adm_node *warp;
+    const struct adm_syntax *last_statement;
 };
 
 /* An element that has been located but not yet accessed. */
@@ -168,6 +169,17 @@ void adm_lower_statements(struct adm_lowering *lowering, const struct adm_syntax
 /* The same in a scope of their own. */
 void adm_lower_block(struct adm_lowering *lowering, const struct adm_syntax *list);
 void adm_lower_loop(struct adm_lowering *lowering, const struct adm_syntax *loop);
+/* How a loop is unrolled. */
+struct adm_unrolling {
+    int64_t trips;         /* if it is unrolled fully, and otherwise -1 */
+    int64_t copies;        /* of its body in each trip of the loop that remains */
+    bool is_exact;         /* the count is a known multiple of that, so no copy needs a test */
+    uint64_t counter_bits; /* that may be set in the counter at the start of a trip */
+};
+
+/* `counter` is NULL unless the loop's own header alone decides its values. */
+struct adm_unrolling adm_plan_unrolling(struct adm_lowering *lowering,
+                                        const struct adm_syntax *loop, struct adm_symbol *counter);
 /* Gives a variable a register that no other value is in. */
 void adm_own_register(struct adm_lowering *lowering, struct adm_symbol *symbol);
 /* Fills in the program of a launch, whose grid and block are set. Returns the registers used. */

@@ -1,4 +1,12 @@
-/* Decides which nodes stay, and in what order. */
+/*
+ * Orders the instructions of each run, for two ends:
+ *
+ * Loads go early. At the first load, later ones that do not depend on it join it, up to a budget of
+ * registers. As the program reaches each of them, its share of the budget goes to the next.
+ *
+ * Multiply-adds go where they share an operand with the one before, which then comes from the reuse
+ * cache. So an outer product is walked in a zigzag, as ptxas walks it.
+ */
 #include "input/kernel/lower/graph.h"
 #include "support/bits.h"
 
@@ -8,89 +16,21 @@
 #define WINDOW_DEPENDENT_LOADS 32
 /* Addresses are computed for this many loads at a time, which hides their latency. */
 #define ADDRESSES_AHEAD 4
-#define MAX_DEPENDENCIES 8
-
-static void dependencies_of(const struct adm_node *node, struct adm_node *found[MAX_DEPENDENCIES])
-{
-    for (size_t i = 0; i < ADM_COUNT(node->in); i++) {
-        found[2 * i] = node->in[i].node;
-        found[2 * i + 1] = node->reads[i];
-    }
-    found[MAX_DEPENDENCIES - 2] = node->after;
-    found[MAX_DEPENDENCIES - 1] = node->guard;
-}
-
-struct marking {
-    struct adm_compiler *compiler;
-    /* A node enters at most twice: when it becomes live, and when its value becomes needed. */
-    struct adm_node **stack;
-    size_t count;
-};
-
-static _Noreturn void refuse_data(struct adm_compiler *compiler, const struct adm_node *node)
-{
-    if (node->region) {
-        adm_mistake(compiler, node->place,
-                    "an index or a condition depends on this value from '%s', which is not known; "
-                    "give the array contents, as in 'int %s[i : n] = random(i, n)', and load it "
-                    "plainly",
-                    node->region->name, node->region->name);
-    }
-    adm_mistake(compiler, node->place,
-                "an index or a condition depends on this, but only integer arithmetic has a value");
-}
-
-static void mark(struct marking *marking, struct adm_node *node, bool needs_value)
-{
-    if (!node || (node->is_live && (node->is_evaluated || !needs_value))) {
-        return;
-    }
-    if (needs_value && (node->action == ADM_ACTION_NONE || node->action == ADM_ACTION_ACCESS)) {
-        refuse_data(marking->compiler, node);
-    }
-    node->is_live = true;
-    node->is_evaluated |= needs_value;
-    marking->stack[marking->count++] = node;
-}
-
-static void mark_dependencies(struct marking *marking, struct adm_node *node)
-{
-    bool has_effect = node->action >= ADM_ACTION_CHECK;
-    struct adm_node *found[MAX_DEPENDENCIES];
-    dependencies_of(node, found);
-    for (size_t i = 0; i < MAX_DEPENDENCIES; i++) {
-        mark(marking, found[i], false);
-    }
-    for (size_t i = 0; i < ADM_COUNT(node->in); i++) {
-        mark(marking, node->in[i].node, node->is_evaluated || has_effect);
-    }
-    mark(marking, node->guard, node->is_evaluated || has_effect || node->issues);
-    adm_merge_registers(node->shares_register, node->in[0].node);
-    /* A loop's variable is also written by the copy at the loop's end. */
-    mark(marking, node->rewrite, node->is_evaluated);
-}
-
-static void mark_live(struct adm_graph *graph)
-{
-    struct marking marking = {.compiler = graph->compiler};
-    marking.stack = adm_compiler_take(graph->compiler, &graph->compiler->scratch,
-                                      2 * sizeof(struct adm_node *) * graph->node_count);
-    for (const struct adm_run *run = graph->first; run; run = run->next) {
-        for (struct adm_node *node = run->first; node; node = node->next) {
-            if (node->is_kept) {
-                mark(&marking, node, false);
-            }
-            while (marking.count > 0) {
-                mark_dependencies(&marking, marking.stack[--marking.count]);
-            }
-        }
-    }
-}
+/* Shared memory answers soon, so its loads count this many times against `hoist`. */
+#define SHARED_WEIGHT 2
+/* How far multiply-adds move to reuse an operand, and how long their inputs need to be ready. */
+#define REUSE_WINDOW 48
+#define RESULT_LATENCY 4
 
 struct scheduler {
     struct adm_node **tail;
+    const struct adm_node *last; /* the latest instruction */
+    uint32_t position;           /* counts instructions */
     uint32_t hoist_registers;
-    uint32_t group; /* the number of the node that started it */
+    uint32_t ahead; /* the part of that budget which is in use */
+    uint32_t most_ahead;
+    uint32_t group;          /* the number of the node that started it */
+    struct adm_node *resume; /* the group's next load, if only the budget held it back */
     struct adm_node *loads[WINDOW_NODES];
     size_t load_count;
     /* What the search has passed, and later loads may have to stay behind. */
@@ -104,9 +44,9 @@ static void place(struct scheduler *scheduler, struct adm_node *node);
 
 static void place_dependencies(struct scheduler *scheduler, const struct adm_node *node)
 {
-    struct adm_node *found[MAX_DEPENDENCIES];
-    dependencies_of(node, found);
-    for (size_t i = 0; i < MAX_DEPENDENCIES; i++) {
+    struct adm_node *found[ADM_MAX_DEPENDENCIES];
+    adm_dependencies_of(node, found);
+    for (size_t i = 0; i < ADM_MAX_DEPENDENCIES; i++) {
         place(scheduler, found[i]);
     }
 }
@@ -117,6 +57,8 @@ static void place(struct scheduler *scheduler, struct adm_node *node)
     if (node && !node->is_placed) {
         place_dependencies(scheduler, node);
         node->is_placed = true;
+        node->position = scheduler->position += node->issues;
+        scheduler->last = node->issues ? node : scheduler->last;
         *scheduler->tail = node;
         scheduler->tail = &node->next_scheduled;
     }
@@ -130,10 +72,7 @@ static bool is_load(const struct adm_node *node)
 
 static bool may_overlap(const struct adm_node *a, const struct adm_node *b)
 {
-    const struct adm_region *first = a->region;
-    const struct adm_region *second = b->region;
-    if (first->space != second->space || first->address >= second->address + second->bytes ||
-        second->address >= first->address + first->bytes) {
+    if (!adm_regions_overlap(a->region, b->region)) {
         return false;
     }
     if (a->in[0].node != b->in[0].node || a->in[0].scale != b->in[0].scale) {
@@ -145,9 +84,9 @@ static bool may_overlap(const struct adm_node *a, const struct adm_node *b)
 
 static bool is_blocked(const struct scheduler *scheduler, const struct adm_node *node)
 {
-    struct adm_node *found[MAX_DEPENDENCIES];
-    dependencies_of(node, found);
-    for (size_t i = 0; i < MAX_DEPENDENCIES; i++) {
+    struct adm_node *found[ADM_MAX_DEPENDENCIES];
+    adm_dependencies_of(node, found);
+    for (size_t i = 0; i < ADM_MAX_DEPENDENCIES; i++) {
         if (found[i] && found[i]->blocked_in == scheduler->group) {
             return true;
         }
@@ -174,13 +113,16 @@ static void pass_blocked(struct scheduler *scheduler, struct adm_node *node)
     }
 }
 
-/* Collects the load `node` and those after it that need not wait for any of the group. */
-static void gather_loads(struct scheduler *scheduler, struct adm_node *node)
+static uint32_t weighted(const struct adm_node *load, uint32_t registers)
 {
-    uint32_t registers = 0;
-    scheduler->group = node->number;
-    scheduler->load_count = scheduler->store_count = scheduler->dependent_loads = 0;
-    scheduler->passed_volatile = false;
+    return load->region->space == ADAMEM_SPACE_SHARED ? SHARED_WEIGHT * registers : registers;
+}
+
+/* Collects the loads from `node` on that need not wait for any of the group. */
+static void gather_loads(struct scheduler *scheduler, struct adm_node *node, bool must_take_one)
+{
+    scheduler->load_count = 0;
+    scheduler->resume = NULL;
     for (size_t seen = 0; node && seen < WINDOW_NODES; node = node->next, seen++) {
         if (!node->is_live || node->is_placed) {
             continue;
@@ -192,10 +134,13 @@ static void gather_loads(struct scheduler *scheduler, struct adm_node *node)
         if (is_blocked(scheduler, node)) {
             pass_blocked(scheduler, node);
         } else if (is_load(node)) {
-            registers += node->width;
-            if (registers > scheduler->hoist_registers && scheduler->load_count > 0) {
+            uint32_t ahead = scheduler->ahead + weighted(node, node->width);
+            if (ahead > scheduler->hoist_registers && !(must_take_one && seen == 0)) {
+                scheduler->resume = node;
                 return;
             }
+            scheduler->ahead = ahead;
+            scheduler->most_ahead = (uint32_t)adm_max(scheduler->most_ahead, ahead);
             node->blocked_in = scheduler->group;
             scheduler->loads[scheduler->load_count++] = node;
         }
@@ -215,19 +160,91 @@ static void place_loads(struct scheduler *scheduler)
     }
 }
 
-void adm_graph_schedule(struct adm_graph *graph, uint32_t hoist_registers)
+static void start_group(struct scheduler *scheduler, struct adm_node *load)
+{
+    scheduler->group = load->number;
+    scheduler->store_count = scheduler->dependent_loads = 0;
+    scheduler->passed_volatile = false;
+    if (load != scheduler->resume) {
+        scheduler->ahead = 0;
+    }
+    gather_loads(scheduler, load, true);
+    place_loads(scheduler);
+}
+
+/* The program has reached a load that was issued before, or one that was merged into such. */
+static void reach_load(struct scheduler *scheduler, const struct adm_node *load)
+{
+    uint32_t freed = weighted(load, load->part_width ? load->part_width : load->width);
+    scheduler->ahead -= (uint32_t)adm_min(scheduler->ahead, freed);
+}
+
+static bool is_multiply_add(const struct adm_node *node)
+{
+    return node && node->is_live && node->issues && node->action == ADM_ACTION_NONE &&
+           node->operation.unit == ADAMEM_UNIT_FMA && node->reads[2];
+}
+
+/* Whether an operand was computed long enough ago, or names a component of one that was. */
+static bool is_ready(const struct scheduler *scheduler, const struct adm_node *operand)
+{
+    if (operand && !operand->issues && operand->action == ADM_ACTION_COPY && operand->part_width) {
+        operand = operand->in[0].node;
+    }
+    return !operand ||
+           (operand->is_placed &&
+            (!operand->issues || operand->position + RESULT_LATENCY <= scheduler->position + 1));
+}
+
+/* A later multiply-add that reuses an operand of the last one, where `node` does not; or NULL. */
+static struct adm_node *find_reuse(const struct scheduler *scheduler, struct adm_node *node)
+{
+    const struct adm_node *last = scheduler->last;
+    if (!is_multiply_add(last) || !is_multiply_add(node) || adm_reused_operands(last, node)) {
+        return NULL;
+    }
+    struct adm_node *other = node->next;
+    for (size_t seen = 0; other && seen < REUSE_WINDOW; other = other->next, seen++) {
+        if (other->stops_loads || other->action == ADM_ACTION_ACCESS) {
+            break;
+        }
+        if (is_multiply_add(other) && !other->is_placed && other->guard == node->guard &&
+            adm_reused_operands(last, other) && is_ready(scheduler, other->reads[0]) &&
+            is_ready(scheduler, other->reads[1]) && is_ready(scheduler, other->reads[2])) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+static void schedule_node(struct scheduler *scheduler, struct adm_node *node)
+{
+    if (is_load(node) || (node->region && node->part_width)) {
+        if (!node->is_placed && is_load(node)) {
+            start_group(scheduler, node);
+        } else if (scheduler->resume) {
+            gather_loads(scheduler, scheduler->resume, false);
+            place_loads(scheduler);
+        }
+        reach_load(scheduler, node);
+    }
+    for (struct adm_node *other; !node->is_placed && (other = find_reuse(scheduler, node));) {
+        place(scheduler, other);
+    }
+    place(scheduler, node);
+}
+
+uint32_t adm_schedule(struct adm_graph *graph, uint32_t hoist_registers)
 {
     struct scheduler scheduler = {.hoist_registers = hoist_registers};
-    mark_live(graph);
     for (struct adm_run *run = graph->first; run; run = run->next) {
         scheduler.tail = &run->scheduled;
+        scheduler.resume = NULL;
         for (struct adm_node *node = run->first; node; node = node->next) {
-            if (node->is_live && !node->is_placed && is_load(node)) {
-                gather_loads(&scheduler, node);
-                place_loads(&scheduler);
-            } else if (node->is_live) {
-                place(&scheduler, node);
+            if (node->is_live) {
+                schedule_node(&scheduler, node);
             }
         }
     }
+    return scheduler.most_ahead;
 }

@@ -1,6 +1,9 @@
 /* The statements of a kernel, other than loops. */
 #include "input/kernel/lower/lower.h"
 
+/* The most with which an SM holds all its warps, and the most that ptxas takes for early loads. */
+#define FULL_OCCUPANCY_REGISTERS 40
+
 /* nvcc starts a kernel by loading the stack pointer, a constant and the memory descriptor. */
 static const enum adamem_unit set_up[] = {ADAMEM_UNIT_FMA, ADAMEM_UNIT_FMA, ADAMEM_UNIT_CONTROL};
 
@@ -133,13 +136,18 @@ static void lower_if(struct adm_lowering *lowering, const struct adm_syntax *syn
         return;
     }
     struct adm_node *outer = lowering->graph->mask;
-    adm_mask_narrow(lowering, condition, true);
+    const struct adm_run *run = lowering->graph->run;
+    struct adm_node *branch = adm_mask_narrow(lowering, condition, true)->after;
     adm_lower_block(lowering, syntax->b);
     if (syntax->c) {
         adm_mask_invert(lowering, outer);
         adm_lower_block(lowering, syntax->c);
     }
     adm_mask_restore(lowering, outer);
+    /* One with a loop stays a branch. So does the last, round which idle warps simply exit. */
+    if (lowering->graph->run == run && syntax != lowering->last_statement) {
+        branch->last_in_branch = lowering->graph->node_count;
+    }
 }
 
 static void lower_return(struct adm_lowering *lowering)
@@ -233,6 +241,24 @@ static void lower_set_up(struct adm_lowering *lowering)
     }
 }
 
+/* Runs the passes, and returns the registers that count for occupancy. */
+static uint32_t finish(struct adm_graph *graph, uint32_t hoist_registers,
+                       struct adm_program *program)
+{
+    adm_mark_live(graph);
+    if (hoist_registers > 0) {
+        adm_merge_shared_loads(graph);
+    }
+    adm_predicate_branches(graph);
+    adm_choose_banks(graph);
+    uint32_t ahead = adm_schedule(graph, hoist_registers);
+    uint32_t used = adm_assemble(graph, program);
+    /* ptxas would issue up to half of those loads later, rather than lose occupancy. */
+    bool could_fit =
+        hoist_registers < FULL_OCCUPANCY_REGISTERS && used <= FULL_OCCUPANCY_REGISTERS + ahead / 2;
+    return could_fit && used > FULL_OCCUPANCY_REGISTERS ? FULL_OCCUPANCY_REGISTERS : used;
+}
+
 uint32_t adm_lower_launch(struct adm_lowering *lowering, const struct adm_syntax *launch,
                           uint32_t hoist_registers, struct adm_program *program)
 {
@@ -244,6 +270,7 @@ uint32_t adm_lower_launch(struct adm_lowering *lowering, const struct adm_syntax
     lower_set_up(lowering);
     for (const struct adm_syntax *syntax = launch->b; syntax; syntax = syntax->next) {
         bool is_array = syntax->kind == ADM_SYNTAX_DECLARE && syntax->a;
+        lowering->last_statement = syntax->next ? NULL : syntax;
         (is_array ? adm_declare_array : lower_statement)(lowering, syntax);
     }
     graph->place = launch->place;
@@ -251,6 +278,5 @@ uint32_t adm_lower_launch(struct adm_lowering *lowering, const struct adm_syntax
     lower_return(lowering);
     lowering->work = NULL;
     adm_scope_close(lowering, outer);
-    adm_graph_schedule(graph, hoist_registers);
-    return adm_graph_assemble(graph, program);
+    return finish(graph, hoist_registers, program);
 }
