@@ -1,5 +1,5 @@
-# NVIDIA GeForce RTX 4090 (AD102), with the SM clock locked at 2.6 GHz. This is the default preset:
-# it sets every key, and docs/configuration.md says what each one means.
+# NVIDIA GeForce RTX 4090 (AD102), with the SM clock locked at 2.6 GHz. This is the default preset
+# and the base of all others: it sets every key, and docs/configuration.md says what each means.
 #
 # Each comment gives the unit, how well the value is known, and its source:
 #   measured    on an Ada card, or on the chip named
@@ -21,6 +21,7 @@
 #   NCU     Nsight Compute's guide, and public reports from RTX 4090s
 #   H200    Nsight Compute counts of single warp accesses on an H200 (Hopper)
 #   NVIDIA  NVIDIA's published specifications
+#   TABLES  The same at second hand, in voidful/gpu-info-api at 03a6b34
 #   RAM2    Ramulator 2's GDDR6 timings at 14 Gb/s; GDDR6X timings are not public
 version: 1
 

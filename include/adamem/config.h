@@ -36,6 +36,12 @@ ADAMEM_API size_t adamem_config_list(const struct adamem_config *config, const c
 ADAMEM_API size_t adamem_config_print(const struct adamem_config *config, char *text,
                                       size_t capacity);
 /*
+ * Likewise, a few lines for people with what follows from the keys: sizes, peak bandwidths and the
+ * hashes in use. Nothing for a configuration that is not valid.
+ */
+ADAMEM_API size_t adamem_config_describe(const struct adamem_config *config, char *text,
+                                         size_t capacity);
+/*
  * Checks the keys against each other, as making a GPU does. `on_warning` (or NULL) hears of what is
  * legal but surprising, such as a measured hash that no longer fits.
  */

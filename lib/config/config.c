@@ -206,6 +206,7 @@ size_t adamem_config_print(const struct adamem_config *config, char *text, size_
         return 0;
     }
     adm_text_add(&out, "version: %d\n", ADM_CONFIG_VERSION);
+    adm_config_describe(config, "# ", &out);
     for (size_t i = 0; i < adm_key_count; i++) {
         const struct adamem_key_info *key = &adm_keys[i].info;
         size_t dot = strcspn(key->name, ".");

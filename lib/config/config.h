@@ -40,6 +40,10 @@ struct adamem_config {
 const struct adm_document *adm_preset_find(const char *name);
 void adm_preset_list(struct adm_text *text);
 
+/* The lines of adamem_config_describe(), each after `prefix`. */
+void adm_config_describe(const struct adamem_config *config, const char *prefix,
+                         struct adm_text *text);
+
 /* Sets a document's keys and takes its name. What it extends is the caller's business. */
 enum adamem_status adm_config_apply(struct adamem_config *config,
                                     const struct adm_document *document,

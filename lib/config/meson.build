@@ -18,6 +18,6 @@ model_sources += custom_target(
 )
 model_sources += key_sources
 model_sources += files(
-  'blueprint.c', 'config.c', 'design.c', 'extensions.c', 'rules.c', 'settings.c',
+  'blueprint.c', 'config.c', 'describe.c', 'design.c', 'extensions.c', 'rules.c', 'settings.c',
 )
 loader_sources += yaml_sources + files('load.c')

@@ -202,6 +202,41 @@ START_TEST(bad_extensions_are_refused)
 }
 END_TEST
 
+static const struct {
+    const char *preset, *sms, *l2, *dram;
+} data_sheets[] = {
+    {"rtx4090", "SMs: 128 in 11", "L2: 72 MiB", "24 GiB on 384 bits at 20.5 Gb/s, peak 984 GB/s"},
+    {"l40s", "SMs: 142 in 12", "L2: 96 MiB", "48 GiB on 384 bits at 18 Gb/s, peak 864 GB/s"},
+    {"rtx6000-ada", "SMs: 142 in 12", "L2: 96 MiB", "48 GiB on 384 bits at 20 Gb/s, peak 960 GB/s"},
+    {"rtx4080-super", "SMs: 80 in 7", "L2: 64 MiB", "16 GiB on 256 bits"},
+    {"rtx4080", "SMs: 76 in 7", "L2: 64 MiB", "16 GiB on 256 bits"},
+    {"rtx4070ti-super", "SMs: 66 in 6", "L2: 48 MiB", "16 GiB on 256 bits"},
+    {"rtx4070ti", "SMs: 60 in 5", "L2: 48 MiB", "12 GiB on 192 bits"},
+    {"rtx4070-super", "SMs: 56 in 5", "L2: 48 MiB", "12 GiB on 192 bits"},
+    {"rtx4070", "SMs: 46 in 4", "L2: 36 MiB", "12 GiB on 192 bits"},
+    {"rtx4060ti", "SMs: 34 in 3", "L2: 32 MiB", "8 GiB on 128 bits at 18 Gb/s, peak 288 GB/s"},
+    {"rtx4060", "SMs: 24 in 3", "L2: 24 MiB", "8 GiB on 128 bits at 17 Gb/s, peak 272 GB/s"},
+    {"l4", "SMs: 58 in 5", "L2: 48 MiB", "24 GiB on 192 bits at 12.5 Gb/s, peak 300 GB/s"},
+};
+
+START_TEST(derived_figures_are_those_of_the_data_sheet)
+{
+    char text[1024];
+    struct adamem_config *config = NULL;
+    struct adamem_error error;
+    assert_ok(adamem_config_create(data_sheets[_i].preset, &config, &error), error);
+    ck_assert_uint_lt(adamem_config_describe(config, text, sizeof text), sizeof text);
+    assert_contains(text, data_sheets[_i].sms);
+    assert_contains(text, data_sheets[_i].l2);
+    assert_contains(text, data_sheets[_i].dram);
+    assert_contains(text, "slice by ada,");
+    assert_ok(adamem_config_set(config, "l2.slices", "7", &error), error);
+    (void)adamem_config_print(config, text, sizeof text);
+    assert_contains(text, "slice by mix (ada does not fit)");
+    adamem_config_destroy(config);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
@@ -213,4 +248,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, fcfs_passes_over_an_open_row);
     tcase_add_test(tests, extensions_are_chosen_by_name_before_or_after_they_are_added);
     tcase_add_test(tests, bad_extensions_are_refused);
+    tcase_add_loop_test(tests, derived_figures_are_those_of_the_data_sheet, 0,
+                        ADM_COUNT(data_sheets));
 }

@@ -73,9 +73,9 @@ START_TEST(an_unknown_preset_lists_the_real_ones)
 {
     struct adamem_config *config = NULL;
     struct adamem_error error;
-    ck_assert_int_eq(adamem_config_create("rtx4080", &config, &error), ADAMEM_INVALID);
+    ck_assert_int_eq(adamem_config_create("rtx3080", &config, &error), ADAMEM_INVALID);
     ck_assert_ptr_null(config);
-    assert_contains(error.message, "'rtx4080' is not a preset; the presets are rtx4090, l40, l40s");
+    assert_contains(error.message, "'rtx3080' is not a preset; the presets are rtx4090, l40, l40s");
 }
 END_TEST
 
