@@ -112,7 +112,7 @@ class Stride(unittest.TestCase):
         got = self.results("--level slice --strides 512 --count 3600")
         self.assertEqual([got[name, 512][:2] for name in ["bits", "xor", "prime", "config"]],
                          [(36, 9), (32, 32), (36, 31), (36, 36)])
-        got = self.results("--level l2-set --strides 128 --hash config")
+        got = self.results("--level l2-set --strides 128 --hash config --base 0K --count 36K")
         self.assertEqual(got["config", 128], (36864, 36864, 1, 0))
         got = self.results("--level bank --strides 128,384K --hash bits")
         self.assertEqual(got["bits", 128], (384, 384, 1, 0.125))

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "support/scan.h"
+
 /* Enough for any real cache, and at most about a minute. */
 #define MAX_LOADS UINT64_C(400000000)
 
@@ -34,8 +36,7 @@ int parse_address(const char *text, uint64_t *address)
     struct adamem_error error;
     size_t count;
     if (numbers_read(text, address, 1, &count, &error) != ADAMEM_OK || count != 1) {
-        return tool_fail("'%s' is not a 64-bit address: write it in decimal, or in hex after 0x",
-                         text);
+        return tool_fail("'%s' is not a 64-bit address: write it as 4096, 0x1000 or 4K", text);
     }
     return TOOL_DONE;
 }
@@ -43,7 +44,9 @@ int parse_address(const char *text, uint64_t *address)
 int optional_number(const char *option, const char *text, uint64_t least, uint64_t most,
                     uint64_t *value)
 {
-    return text ? tool_option_u64(option, text, least, most, value) : TOOL_DONE;
+    const bool fits =
+        !text || (adm_at_line_end(adm_scan_mask(text, value)) && *value >= least && *value <= most);
+    return fits ? TOOL_DONE : tool_option_u64(option, text, least, most, value);
 }
 
 json_t *report_start(const struct adamem_config *config)

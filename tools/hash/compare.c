@@ -16,49 +16,30 @@ static const char *const function_names[] = {"bits",   "xor",   "prime", "mix",
                                              "config", "masks", NULL};
 static const char *const level_names[] = {"l1", "slice", "l2-set", "bank", NULL};
 
-static const struct level_info {
-    const char *hash_key, *masks_key;
-    const char *count_keys[3]; /* whose product the function picks from */
-    const char *grain_key;     /* the bytes that stay together; NULL where masks take a number */
-    const char *units, *worst, *misses;
-    enum level scale; /* by default a walk has `accesses_per_unit` for each unit of this level */
-    uint32_t accesses_per_unit;
-} levels[] = {{"l1.hash",
-               "l1.masks",
-               {"l1.sets"},
-               "memory.line_bytes",
-               "sets",
-               "lines in the fullest",
-               "misses of a second walk",
-               LEVEL_L1,
-               2},
-              {"l2.slice_hash",
-               "l2.slice_masks",
-               {"l2.slices"},
-               "memory.line_bytes",
-               "slices",
-               "lines in the fullest",
-               "L2 misses of a second walk",
-               LEVEL_L2_SET,
-               1},
-              {"l2.set_hash",
-               "l2.set_masks",
-               {"l2.sets"},
-               NULL,
-               "sets",
-               "lines in the fullest",
-               "misses of a second walk",
-               LEVEL_L2_SET,
-               1},
-              {"dram.bank_hash",
-               "dram.bank_masks",
-               {"dram.controllers", "dram.channels", "dram.banks"},
-               "dram.row_bytes",
-               "banks",
-               "rows opened in the busiest",
-               "loads that open a row",
-               LEVEL_BANK,
-               8}};
+/* The keys that configure each level's index function. */
+static const struct level_keys {
+    const char *hash, *masks;
+    const char *grain;     /* the bytes that stay together; NULL where masks take a line's number */
+    const char *counts[4]; /* the function picks among the product of these */
+} level_keys[] = {{"l1.hash", "l1.masks", "memory.line_bytes", {"l1.sets"}},
+                  {"l2.slice_hash", "l2.slice_masks", "memory.line_bytes", {"l2.slices"}},
+                  {"l2.set_hash", "l2.set_masks", NULL, {"l2.sets"}},
+                  {"dram.bank_hash",
+                   "dram.bank_masks",
+                   "dram.row_bytes",
+                   {"dram.controllers", "dram.channels", "dram.banks"}}};
+
+static const struct {
+    enum level scale; /* by default a walk has `loads` loads for each unit of this level */
+    uint32_t loads;
+    const char *legend;
+} levels[] = {
+    {LEVEL_L1, 2, "sets reached; worst: lines in the fullest; miss: misses of a second walk"},
+    {LEVEL_L2_SET, 1,
+     "slices reached; worst: lines in the fullest; miss: L2 misses of a second walk"},
+    {LEVEL_L2_SET, 1, "sets reached; worst: lines in the fullest; miss: misses of a second walk"},
+    {LEVEL_BANK, 8,
+     "banks reached; worst: rows opened in the busiest; miss: loads that open a row"}};
 
 struct comparison {
     const struct adamem_config *config;
@@ -86,24 +67,22 @@ static int set_key(struct adamem_config *config, const char *key, char *owned_va
  * XOR can pick only among a power of two, so each count is rounded down to one. The user's masks
  * (or NULL for the textbook fold) then decide the last count.
  */
-static int use_masks(struct adamem_config *config, const struct level_info *level,
+static int use_masks(struct adamem_config *config, const struct level_keys *keys,
                      const struct masks *users)
 {
     uint32_t bits = 0;
-    for (size_t i = 0; i < ADM_COUNT(level->count_keys) && level->count_keys[i]; i++) {
-        const bool is_last = i + 1 == ADM_COUNT(level->count_keys) || !level->count_keys[i + 1];
-        uint32_t own = adm_highest_bit(config_count(config, level->count_keys[i]));
-        own = users && is_last && users->count >= bits ? users->count - bits : own;
+    for (size_t i = 0; keys->counts[i]; i++) {
+        uint32_t own = adm_highest_bit(config_count(config, keys->counts[i]));
+        own = users && !keys->counts[i + 1] && users->count >= bits ? users->count - bits : own;
         bits += own;
-        if (set_key(config, level->count_keys[i], tool_format("%" PRIu32, UINT32_C(1) << own))) {
+        if (set_key(config, keys->counts[i], tool_format("%" PRIu32, UINT32_C(1) << own))) {
             return TOOL_FAILED;
         }
     }
     if (bits > ADAMEM_MAX_MASKS) {
         return tool_fail("an XOR hash has at most %d masks", ADAMEM_MAX_MASKS);
     }
-    const uint32_t shift =
-        level->grain_key ? adm_highest_bit(config_count(config, level->grain_key)) : 0;
+    const uint32_t shift = keys->grain ? adm_highest_bit(config_count(config, keys->grain)) : 0;
     const struct masks masks = users ? *users : gf2_fold(bits, shift);
     struct adm_text list = {0};
     adm_text_add(&list, "[");
@@ -111,7 +90,7 @@ static int use_masks(struct adamem_config *config, const struct level_info *leve
         adm_text_add(&list, "%s0x%" PRIx64, i ? ", " : "", masks.items[i]);
     }
     adm_text_add(&list, "]");
-    return set_key(config, level->masks_key, tool_need(adm_text_take(&list)));
+    return set_key(config, keys->masks, tool_need(adm_text_take(&list)));
 }
 
 struct refusal {
@@ -129,7 +108,7 @@ static void refuse_fallback(void *context, const char *kind, const char *message
     }
 }
 
-static int configure(struct adamem_config *config, const struct level_info *level,
+static int configure(struct adamem_config *config, const struct level_keys *keys,
                      enum function function, const char *masks_text)
 {
     struct adamem_error error;
@@ -141,13 +120,12 @@ static int configure(struct adamem_config *config, const struct level_info *leve
         return tool_fail("--masks: %s", error.message);
     }
     if ((function == XOR || function == MASKS) &&
-        use_masks(config, level, function == MASKS ? &masks : NULL) != TOOL_DONE) {
+        use_masks(config, keys, function == MASKS ? &masks : NULL) != TOOL_DONE) {
         return TOOL_FAILED;
     }
     struct refusal refusal = {
-        level->hash_key,
-        set_key(config, level->hash_key,
-                tool_format("%s", function_names[function == MASKS ? XOR : function]))};
+        keys->hash, set_key(config, keys->hash,
+                            tool_format("%s", function_names[function == MASKS ? XOR : function]))};
     const enum adamem_status status =
         adamem_config_validate(config, refuse_fallback, &refusal, &error);
     return refusal.status != TOOL_DONE ? refusal.status : report_status(status, &error);
@@ -179,16 +157,17 @@ static int add_contender(struct comparison *comparison, const char *name, const 
         report_status(adamem_config_copy(comparison->config, &contender->config, &error), &error);
     return status != TOOL_DONE || function == CONFIG
                ? status
-               : configure(contender->config, &levels[comparison->level], contender->function,
+               : configure(contender->config, &level_keys[comparison->level], contender->function,
                            masks);
 }
 
 static int read_lists(struct comparison *comparison, const struct command_line *line)
 {
     const uint64_t line_bytes = config_count(comparison->config, "memory.line_bytes");
-    char *strides = line->strides ? tool_format("%s", line->strides)
-                                  : tool_format("%" PRIu64 "..%" PRIu64, line_bytes,
-                                                line_bytes << DEFAULT_DOUBLINGS);
+    char doublings[48];
+    (void)snprintf(doublings, sizeof doublings, "%" PRIu64 "..%" PRIu64, line_bytes,
+                   line_bytes << DEFAULT_DOUBLINGS);
+    const char *strides = line->strides ? line->strides : doublings;
     char *names = tool_format("%s%s", line->hash ? line->hash : "bits,xor,prime,config",
                               line->masks ? ",masks" : "");
     comparison->stride_count = numbers_read_strides(strides, comparison->strides, MAX_STRIDES);
@@ -203,7 +182,6 @@ static int read_lists(struct comparison *comparison, const struct command_line *
         }
         status = add_contender(comparison, item, line->masks);
     }
-    free(strides);
     free(names);
     return status;
 }
@@ -214,8 +192,7 @@ static int read_options(struct comparison *comparison, const struct command_line
     if (choose("--level", line->level, level_names, &level) != TOOL_DONE) {
         return TOOL_USAGE;
     }
-    uint64_t count =
-        levels[level].accesses_per_unit * stride_units(comparison->config, levels[level].scale);
+    uint64_t count = levels[level].loads * stride_units(comparison->config, levels[level].scale);
     if (optional_number("--count", line->count, 1, MAX_ACCESSES, &count) != TOOL_DONE ||
         optional_number("--base", line->base, 0, UINT64_MAX, &comparison->walk.base) != TOOL_DONE) {
         return TOOL_USAGE;
@@ -284,13 +261,12 @@ static void print_json(const struct comparison *comparison)
 
 static void print_legend(const struct comparison *comparison)
 {
-    const struct level_info *level = &levels[comparison->level];
     tool_print_text(stdout, adamem_config_name(comparison->config));
     printf(", level %s: %" PRIu32 " loads from 0x%" PRIx64 ".%s\n"
-           "used: %s reached; worst: %s; miss: %s.\n",
+           "used: %s.\n",
            level_names[comparison->level], comparison->walk.accesses, comparison->walk.base,
-           has_contender(comparison, CONFIG) ? " 'config' is its own function." : "", level->units,
-           level->worst, level->misses);
+           has_contender(comparison, CONFIG) ? " 'config' is its own function." : "",
+           levels[comparison->level].legend);
 }
 
 /* A row for each stride and function, with counts. */
