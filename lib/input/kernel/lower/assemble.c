@@ -89,7 +89,7 @@ static void note_ends(struct assembler *assembler, const struct adm_run *run, st
     }
     struct adm_node *reads[ADM_MAX_READS + 1] = {node->issues ? node->predicate : NULL};
     adm_operands_of(node, reads + 1);
-    for (size_t i = 0; i < ADM_COUNT(reads); i++) {
+    for (size_t i = 0; i <= ADM_MAX_READS; i++) {
         struct adm_node *read = adm_register_of(reads[i]);
         if (read) {
             extend(&read->registers, run, assembler->position);

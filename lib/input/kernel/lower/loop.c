@@ -174,7 +174,7 @@ static void lower_rolled(struct adm_lowering *lowering, const struct adm_syntax 
         .entry_mask = outer,
     };
     make_homes(lowering, plan->carried);
-    if (plan->unrolling.is_exact) {
+    if (plan->counter && plan->unrolling.is_exact) {
         struct adm_node *home = plan->counter->value.term.node;
         home->zero_bits = ~adm_possible_bits(adm_constant((int64_t)plan->unrolling.counter_bits));
         home->is_uniform = true;

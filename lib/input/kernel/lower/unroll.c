@@ -71,8 +71,8 @@ static int64_t count_ahead(struct adm_lowering *lowering, const struct adm_synta
     const struct adm_syntax *start = loop->a;
     const struct adm_syntax *step = loop->c;
     if (!start || start->next || start->kind != ADM_SYNTAX_DECLARE || !step || step->next ||
-        step->kind != ADM_SYNTAX_ASSIGN || step->a->name != start->name || loop->number > 0 ||
-        contents_of(lowering, start, NULL).reads_variable ||
+        step->kind != ADM_SYNTAX_ASSIGN || !step->a || step->a->name != start->name ||
+        loop->number > 0 || contents_of(lowering, start, NULL).reads_variable ||
         contents_of(lowering, loop->b, start->name).reads_variable ||
         contents_of(lowering, step, start->name).reads_variable) {
         return LARGE;
