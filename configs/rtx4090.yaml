@@ -45,6 +45,9 @@ sm:
   registers: 65536              # registers; documented (NVIDIA)
   register_step: 256            # registers; documented (NVIDIA)
   register_banks: 2             # banks; measured (READ)
+  register_read_cycles: 3       # cycles; measured on Ampere (HUE)
+  reuse_operands: 3             # operands; measured on Ampere (HUE)
+  async_groups: 16              # groups; assumed
   shared_bytes: 102400          # bytes; documented (NVIDIA)
   shared_step_bytes: 128        # bytes; documented (NVIDIA)
   shared_reserved_bytes: 1024   # bytes; documented (NVIDIA)
@@ -52,10 +55,13 @@ sm:
   block_start_cycles: 390       # cycles; fitted to streams at low occupancy (RRZE)
   store_exit_cycles: 100        # cycles; fitted with block_start_cycles (RRZE)
   barrier_cycles: 20            # cycles; assumed
+  branch_cycles: 10             # cycles; measured on Hopper (H200)
+  source_hold_cycles: 9         # cycles; measured on Ampere (HUE)
   fma_latency_cycles: 4         # cycles; measured on Ampere (HUE)
   fma_interval_cycles: 1        # cycles; measured on Ampere (HUE)
   alu_latency_cycles: 4         # cycles; measured on Ampere (HUE)
   alu_interval_cycles: 2        # cycles; measured on Ampere (HUE)
+  imad_interval_cycles: 2       # cycles; documented (NVIDIA)
   fp64_latency_cycles: 40       # cycles; assumed
   fp64_interval_cycles: 16      # cycles; measured on Ampere (HUE), one unit for the SM
   mufu_latency_cycles: 21       # cycles; assumed
@@ -114,8 +120,9 @@ crossbar:
   bytes_per_cycle: 32           # bytes/cycle; measured (READ, WRITE)
   group_bytes_per_cycle: 256    # bytes/cycle; inferred from an L40's L2 bandwidth (RRZE)
   store_flits_per_cycle: 3.5    # flits/cycle; fitted to naive transposes and ping-pong copies (PING)
+  header_flits: 1               # flits; assumed
   input_entries: 16             # requests; assumed
-  output_entries: 256           # requests; assumed
+  output_entries: 64            # requests; assumed: four groups can keep a slice busy
   request_cycles: 100           # cycles; fitted to an L2 hit's 127.4 ns (READ); the split is assumed
   response_cycles: 90           # cycles; fitted with request_cycles (READ)
 
@@ -133,6 +140,7 @@ l2:
               0xdf820, 0x243840, 0x39dc80, 0x244100, 0x36a200]
   dirty_limit: 8                # lines; measured (WRITE)
   fills_per_write_back: 2       # fills; measured (WRITE)
+  lookups_per_cycle: 1          # requests/cycle; measured (READ)
   latency_cycles: 28            # cycles; fitted with crossbar.request_cycles (READ)
   store_latency_cycles: 51      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
   read_bytes_per_cycle: 64      # bytes/cycle; inferred from L2 bandwidths (RRZE, LUO)
@@ -150,6 +158,7 @@ dram:
   bank_groups: 4                # groups; assumed (RAM2)
   pins: 16                      # pins; measured (READ)
   data_rate_gbps: 20.5          # Gb/s; measured under CUDA work (NCU), though rated 21
+  burst_cycles: 2               # cycles; assumed (RAM2)
   capacity_mib: 24576           # MiB; measured (READ)
   row_bytes: 1024               # bytes; measured (READ)
   bank_hash: ada                # name; measured (READ), but channel and bank bits are assumed

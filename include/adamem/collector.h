@@ -4,7 +4,7 @@
  * the bank count.
  *
  * Measured: two sources in one bank cost one bubble and three cost two.
- * Left out: the reuse cache, which hides some conflicts; traces do not show its flags.
+ * Inside an SM (<adamem/sm.h>) it also has a reuse cache, which hides most conflicts.
  */
 #ifndef ADAMEM_COLLECTOR_H
 #define ADAMEM_COLLECTOR_H

@@ -96,10 +96,17 @@ struct adamem_blueprint {
     const struct adamem_dram_desc *dram;
 };
 
-/* Validates the configuration, and keeps no pointer to it. */
+/*
+ * Validates the configuration, and keeps no pointer to it. Programs copy the descriptors, sizes
+ * included, so the function has one symbol for each release in which descriptors grew.
+ */
 ADAMEM_API enum adamem_status adamem_blueprint_create(const struct adamem_config *config,
                                                       struct adamem_blueprint **blueprint,
                                                       struct adamem_error *error);
+ADAMEM_API enum adamem_status adamem_blueprint_create_v2(const struct adamem_config *config,
+                                                         struct adamem_blueprint **blueprint,
+                                                         struct adamem_error *error);
+#define adamem_blueprint_create adamem_blueprint_create_v2
 ADAMEM_API void adamem_blueprint_destroy(struct adamem_blueprint *blueprint);
 
 #ifdef __cplusplus

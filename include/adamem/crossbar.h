@@ -5,8 +5,9 @@
  *             latency long (L2 clock) -> slice
  *   response: a fixed latency -> the port of the SM's group -> input port -> sender
  *
- * A request whose slice's queue is full holds up its input, and so in the end the SM. Only data
- * is limited at a group's ports: a store or an atomic is a flit for each sector, and one more.
+ * Each group has credits for each slice, which come back when the slice has taken its requests. A
+ * request with no credit holds up its input, and so in the end the SM. Only data is limited at a
+ * group's ports: a store or an atomic is a header, and a flit for each sector.
  *
  * Measured: the rates of an SM's port, and the round trip as a whole.
  * Fitted: the rate of a group's (a GPC's) stores. Assumed: the queues, and its responses' rate.
@@ -35,12 +36,13 @@ struct adamem_crossbar_desc {
     uint32_t bytes_per_cycle;       /* of an input, each way, by its clock */
     uint32_t group_bytes_per_cycle; /* of responses, by the crossbar's clock */
     uint32_t input_entries;
-    uint32_t output_entries; /* requests on their way to one slice, or waiting for it */
+    uint32_t output_entries; /* a group's credits: its requests on their way to one slice */
     uint32_t request_cycles;
     uint32_t response_cycles;
     const struct adamem_map *map;           /* borrowed; its slice, modulo `outputs` */
     const struct adamem_port *const *below; /* one for each output; the list is copied */
     double store_flits_per_cycle; /* of a group, by the crossbar's clock; 0 for no limit */
+    uint32_t header_flits;        /* of a store, beside one for each sector; 0 for 1 */
 };
 
 struct adamem_crossbar;

@@ -3,9 +3,9 @@
  *
  *   a read and a write queue for each channel -> precharge, activate -> one column for each sector
  *
- * Each bank serves its open row first, and the bus goes to the oldest request that is ready. Writes
+ * FR-FCFS: each bank serves its open row first, and the bus the oldest ready request. Writes
  * drain in batches, as turning the bus round costs time. An idle row closes. Channels refresh in
- * turn, all banks at once. Timings are rounded up to the command clock, which ticks twice a column.
+ * turn, all banks at once. Timings are rounded up to the command clock.
  *
  * Measured: the organisation, the data rate, the whole latency and the refresh stall.
  * Assumed: the timings, which are GDDR6 stand-ins, the queues, and the channel and bank bits.
@@ -81,7 +81,8 @@ struct adamem_dram_desc {
     double rfc_ns;         /* refresh to activate */
     double refresh_phase;  /* 0 to 1: how far into the interval this controller's turn starts */
     const struct adamem_map *map; /* borrowed; its channel and bank, modulo the counts here */
-    const struct adamem_dram_scheduler *scheduler; /* copied; NULL for open rows first */
+    const struct adamem_dram_scheduler *scheduler; /* copied; NULL for FR-FCFS */
+    uint32_t burst_cycles; /* of the command clock, that a column holds the data bus; 0 for 2 */
 };
 
 struct adamem_dram;

@@ -1,7 +1,7 @@
 /*
  * One slice of L2: sectored, physically addressed and write-back.
  *
- * It looks up one request a clock. Reads leave through the read port; stores, atomics and fills
+ * Look-ups take turns. Reads leave through the read port; stores, atomics and fills
  * enter through the write port, in parallel. A store is acknowledged without waiting for DRAM, and
  * stalls only when write-backs cannot leave. An atomic or reduction waits for its sectors.
  *
@@ -37,6 +37,8 @@ struct adamem_l2_desc {
     const struct adamem_map *map; /* borrowed; gives the set. NULL leaves that to `cache` */
     const struct adamem_port *below;
     uint32_t max_write_backs; /* in flight below */
+    uint32_t reserved;
+    uint32_t lookups_per_cycle; /* 0 for 1 */
 };
 
 struct adamem_l2;
@@ -49,7 +51,7 @@ ADAMEM_API void adamem_l2_destroy(struct adamem_l2 *l2);
 ADAMEM_API uint64_t adamem_l2_counter(const struct adamem_l2 *l2, const char *name);
 ADAMEM_API const struct adamem_port *adamem_l2_port(const struct adamem_l2 *l2);
 ADAMEM_API const struct adamem_cache *adamem_l2_cache(const struct adamem_l2 *l2);
-/* Drops every line, in no time, and returns how many sectors were dirty. */
+/* In no time, drops every line and touches `below` with the dirty sectors. Returns their count. */
 ADAMEM_API uint64_t adamem_l2_flush(struct adamem_l2 *l2);
 
 #ifdef __cplusplus

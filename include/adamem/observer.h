@@ -1,7 +1,7 @@
 /*
  * Observers see each station that an access passes. They change no result and must not call the
  * model. Times are often worked out ahead, so steps do not come in time order: sort them by
- * `time_ps`, keeping the order of equals.
+ * `time_ps`, keeping the order of equals. Only precharges and refreshes are told after their time.
  */
 #ifndef ADAMEM_OBSERVER_H
 #define ADAMEM_OBSERVER_H
@@ -24,12 +24,13 @@ enum adamem_station {
     ADAMEM_STATION_CONTROLLER, /* queued: unit = controller, channel, index = bank, row */
     ADAMEM_STATION_PRECHARGE,  /* DRAM commands: the same fields */
     ADAMEM_STATION_ACTIVATE,
-    ADAMEM_STATION_READ,    /* one column: also count = column */
-    ADAMEM_STATION_WRITE,   /* likewise */
-    ADAMEM_STATION_REFRESH, /* all banks of a channel; `count` refreshes an interval apart */
-    ADAMEM_STATION_L2_FILL, /* unit = slice, sectors */
-    ADAMEM_STATION_L1_FILL, /* unit = SM, sectors, address = physical */
-    ADAMEM_STATION_RETURN   /* the whole access is answered: unit = SM, level */
+    ADAMEM_STATION_READ,      /* one column: also count = column */
+    ADAMEM_STATION_WRITE,     /* likewise */
+    ADAMEM_STATION_REFRESH,   /* all banks of a channel; `count` refreshes an interval apart */
+    ADAMEM_STATION_L2_FILL,   /* unit = slice, sectors */
+    ADAMEM_STATION_L1_FILL,   /* unit = SM, sectors, address = physical */
+    ADAMEM_STATION_RETURN,    /* the whole access is answered: unit = SM, level */
+    ADAMEM_STATION_WRITE_BACK /* leaves L2: unit = slice, sectors; `sm` and `site` pushed it out */
 };
 
 struct adamem_operation;
@@ -59,6 +60,13 @@ struct adamem_step {
     uint64_t block;    /* in input order, from 0 */
     uint64_t position; /* among the warp's instructions, from 0 */
     uint32_t warp;     /* within the block */
+
+    /* From L1 down, of the request that passes. */
+    uint64_t site;     /* the PC or source line */
+    uint64_t bytes[2]; /* bit i: byte i of the line is written */
+    uint32_t sm;
+    uint32_t cache;  /* enum adamem_cache_flag */
+    uint32_t missed; /* at L1 and L2: the sectors that were not there, widened as a load asks */
 };
 
 #define ADAMEM_NO_TAG UINT64_MAX

@@ -25,7 +25,9 @@ struct adamem_policy_event {
     uint32_t unit; /* which SM's L1, or which slice */
     uint32_t sm;   /* that sent the access */
     enum adamem_op op;
-    uint32_t cache; /* enum adamem_cache_flag */
+    uint32_t cache;   /* enum adamem_cache_flag */
+    uint32_t sectors; /* a mask of those that the access names */
+    uint32_t missed;  /* those of them that were not there: 0 for a hit */
 };
 
 struct adamem_policy {
@@ -34,7 +36,7 @@ struct adamem_policy {
     void *context;
     /* A line has entered `way`, whose state is still that of the line before. */
     void (*insert)(void *context, const struct adamem_policy_event *event, uint32_t way);
-    /* The line in `way` was accessed again. May be NULL. */
+    /* The line in `way` was accessed again, though sectors of it may have missed. May be NULL. */
     void (*promote)(void *context, const struct adamem_policy_event *event, uint32_t way);
     /* The way to give up in a full set. One that is not eligible counts as the first that is. */
     uint32_t (*victim)(void *context, const struct adamem_policy_event *event);

@@ -34,8 +34,8 @@ struct adamem_link {
 };
 
 /*
- * Part of one line, on its way down or back. Zero it before filling it. A cache sends a request
- * that missed on as its own, and restores it. It never grows: `space` and `cache` have spare bits.
+ * Part of one line, on its way down or back. Zero it before filling it. A cache keeps a request
+ * that missed, and sends one of its own. It never grows: `space` and `cache` have spare bits.
  */
 struct adamem_request {
     struct adamem_link link;
@@ -56,8 +56,8 @@ struct adamem_request {
     uint32_t sm;
     uint32_t route;                        /* private to the crossbar */
     const struct adamem_port *route_reply; /* likewise */
-    void *note;   /* the sender's own. A part that passes a request on puts it back afterwards */
-    void *origin; /* the own of whoever made the request; never changed */
+    void *note;   /* for the sender. A part that passes a request on puts it back afterwards */
+    void *origin; /* for whoever made the request; no other part changes it */
 };
 
 struct adamem_port {
@@ -65,9 +65,9 @@ struct adamem_port {
     void *context;
 
     /*
-     * The receiver's side. `send` always takes the request. False means that it has to wait at
-     * the door, and that its sender must send nothing more until woken. `send` may respond before
-     * it returns, but must not wake.
+     * The receiver's side. `send` always takes the request. False means that the receiver has
+     * stalled on it, and that its sender must send nothing more until woken. `send` may respond
+     * before it returns, but must not wake.
      */
     bool (*send)(void *context, struct adamem_request *request);
     /* An immediate, untimed access, which sets `level` and keeps nothing. May be NULL. */

@@ -20,18 +20,20 @@ extern "C" {
 
 /* What executes an instruction. */
 enum adamem_unit {
-    ADAMEM_UNIT_FMA,          /* full-width arithmetic, moves, and anything unknown */
-    ADAMEM_UNIT_ALU,          /* the half-width integer and logic pipe */
-    ADAMEM_UNIT_FP64,         /* one pipe for the whole SM */
-    ADAMEM_UNIT_MUFU,         /* transcendentals and conversions */
-    ADAMEM_UNIT_TENSOR,       /* HMMA and its kin */
-    ADAMEM_UNIT_SPECIAL,      /* S2R, constants, shuffles, textures: a fixed latency */
-    ADAMEM_UNIT_CONTROL,      /* branches, EXIT, NOP, the uniform datapath */
-    ADAMEM_UNIT_MEMORY,       /* loads, stores, atomics, reductions and fences */
-    ADAMEM_UNIT_BARRIER,      /* waits for the block's live warps */
-    ADAMEM_UNIT_ASYNC_COMMIT, /* LDGDEPBAR: closes a group of asynchronous copies */
-    ADAMEM_UNIT_ASYNC_WAIT,   /* DEPBAR: waits until at most `open_groups` groups are open */
-    ADAMEM_UNIT_INVALIDATE_L1 /* CCTL.IVALL: drops every line of the SM's L1 */
+    ADAMEM_UNIT_FMA,           /* full-width arithmetic, moves, and anything unknown */
+    ADAMEM_UNIT_ALU,           /* the half-width integer and logic pipe */
+    ADAMEM_UNIT_FP64,          /* one pipe for the whole SM */
+    ADAMEM_UNIT_MUFU,          /* transcendentals and conversions */
+    ADAMEM_UNIT_TENSOR,        /* HMMA and its kin */
+    ADAMEM_UNIT_SPECIAL,       /* S2R, constants, shuffles, textures: a fixed latency */
+    ADAMEM_UNIT_CONTROL,       /* branches, EXIT, NOP, the uniform datapath */
+    ADAMEM_UNIT_MEMORY,        /* loads, stores, atomics, reductions and fences */
+    ADAMEM_UNIT_BARRIER,       /* waits for the block's live warps */
+    ADAMEM_UNIT_ASYNC_COMMIT,  /* LDGDEPBAR: closes a group of asynchronous copies */
+    ADAMEM_UNIT_ASYNC_WAIT,    /* DEPBAR: waits until at most `open_groups` groups are open */
+    ADAMEM_UNIT_INVALIDATE_L1, /* CCTL.IVALL: drops every line of the SM's L1 */
+    ADAMEM_UNIT_IMAD,          /* integer multiplies, which only half of the FMA lanes can do */
+    ADAMEM_UNIT_SHUFFLE        /* SHFL, which goes through the load/store unit */
 };
 
 enum adamem_operation_flag {
@@ -86,6 +88,8 @@ struct adamem_operation {
     /* For ADAMEM_UNIT_BARRIER: which of the block's 16, and how many threads; 0 for all. */
     uint8_t barrier;
     uint16_t barrier_threads;
+
+    uint8_t passes; /* through its pipe, an interval each: 2 for IMAD.WIDE. 0 means 1 */
 };
 
 /* The `stride` of an instruction whose addresses are listed. */
@@ -237,6 +241,8 @@ struct adamem_site {
     uint64_t l2_sectors;       /* that went on to L2 */
     uint64_t dram_sectors;     /* that L2 then had to read */
     uint64_t latency_ps;       /* from issue to answer, summed */
+    /* Issue cycles that a line's arithmetic lost. It is a site of its own, with no `requests`. */
+    uint64_t register_conflict_cycles;
 };
 
 /* How busy one kind of hardware was. */

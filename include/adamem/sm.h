@@ -1,11 +1,13 @@
 /*
  * Warp issue on one SM. Each sub-partition issues at most one instruction a cycle: from its current
- * warp while that is ready, else from the youngest ready one. A scoreboard parks a warp at the
- * first use of a pending register. Stores do not park it, and a barrier counts only live warps.
+ * warp while that is ready, else from the youngest ready one. Compiled code says how long a warp
+ * stalls and which scoreboards it waits for; other code waits at the first use of a pending
+ * register. Stores do not park a warp, and a barrier of the whole block counts only live warps.
  *
- * Measured: the sub-partitions and the parking. Documented: the occupancy limits. From Ampere: the
- * scheduler and the latencies. Fitted: what a block takes to start, and to end after a store.
- * Left out: instruction fetch, predicates, uniform registers and named barriers.
+ * Measured: the sub-partitions and the parking; on Hopper, branches. Documented: the occupancy
+ * limits. From Ampere: the scheduler, the register banks, the reuse cache and the latencies.
+ * Fitted: what a block takes to start, and to end after a store.
+ * Left out: the instruction and constant caches, and conflicts between register writes.
  */
 #ifndef ADAMEM_SM_H
 #define ADAMEM_SM_H
@@ -47,6 +49,13 @@ struct adamem_sm_desc {
     uint32_t special_latency_cycles;
     uint32_t special_interval_cycles;
     struct adamem_lsu *lsu; /* borrowed; with a queue for each sub-partition */
+
+    uint32_t async_groups;         /* of copies that a warp can have open, 2 to 64; 0 for 64 */
+    uint32_t register_read_cycles; /* in which an instruction can read its operands; 0 for 1 */
+    uint32_t reuse_operands;       /* that the reuse cache holds in each bank, 0 to 4 */
+    uint32_t branch_cycles;        /* from a taken branch to its target */
+    uint32_t source_hold_cycles;   /* until a memory or special instruction frees its sources */
+    uint32_t imad_interval_cycles; /* between integer multiplies, which have the FMA's latency */
 };
 
 struct adamem_sm;

@@ -173,6 +173,11 @@ uint32_t adm_map_controller(const struct adamem_map *map, uint64_t address)
                               : generic_place(map, address).controller;
 }
 
+bool adm_map_slices_are_local(const struct adamem_map *map)
+{
+    return map->controllers.value == 1 || (map->measured_slice && map->measured_dram);
+}
+
 void adm_map_dram(const struct adamem_map *map, uint64_t address, struct adm_dram_place *place)
 {
     const struct line_place at =

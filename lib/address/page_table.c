@@ -1,77 +1,25 @@
+/* Gives each virtual page a frame: the one that the placement wants, or the next that is free. */
 #include "address/page_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "support/bits.h"
 #include "support/error.h"
-
-/* An open-addressed map to frames, at most half full. */
-struct frame_map {
-    struct slot {
-        uint64_t key;
-        uint64_t frame_plus_one; /* 0 in an empty slot */
-    } * slots;
-    size_t last; /* slot: a power of two less one */
-    size_t count;
-    uint32_t shift;
-};
+#include "support/hash_map.h"
 
 struct adamem_page_table {
-    struct frame_map pages;
-    struct frame_map taken; /* from a frame in use to a later one, with no free frame between */
+    struct adm_hash_map pages;
+    struct adm_hash_map taken; /* from a frame in use to a later one, with no free frame between */
     uint32_t page_shift;
     enum adamem_placement placement;
     uint64_t frames;
     uint64_t seed;
 };
 
-/* The key's slot, or the empty one where it belongs. */
-static inline struct slot *find(const struct frame_map *map, uint64_t key)
+/* The maps hold each frame plus one, as zero means "not there". */
+static bool has(const struct adm_hash_map *map, uint64_t key)
 {
-    size_t at = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> map->shift);
-    while (map->slots[at].key != key && map->slots[at].frame_plus_one) {
-        at = (at + 1) & map->last;
-    }
-    return &map->slots[at];
-}
-
-/* Adds a new key, for which there is room. */
-static void put(struct frame_map *map, uint64_t key, uint64_t frame)
-{
-    *find(map, key) = (struct slot){key, frame + 1};
-    map->count++;
-}
-
-static bool reserve(struct frame_map *map, uint64_t more)
-{
-    if (more > SIZE_MAX / sizeof *map->slots / 8 - map->count) {
-        return false;
-    }
-    const size_t needed = 2 * (map->count + (size_t)more);
-    if (map->slots && needed <= map->last) {
-        return true;
-    }
-    const uint32_t bits = adm_highest_bit(needed | 8) + 1;
-    struct frame_map grown = {.slots = calloc((size_t)1 << bits, sizeof *grown.slots),
-                              .last = ((size_t)1 << bits) - 1,
-                              .shift = 64 - bits};
-    if (!grown.slots) {
-        return false;
-    }
-    for (size_t i = 0; map->slots && i <= map->last; i++) {
-        if (map->slots[i].frame_plus_one) {
-            put(&grown, map->slots[i].key, map->slots[i].frame_plus_one - 1);
-        }
-    }
-    free(map->slots);
-    *map = grown;
-    return true;
-}
-
-static bool has(const struct frame_map *map, uint64_t key)
-{
-    return find(map, key)->frame_plus_one != 0;
+    return adm_hash_map_get(map, key).number != 0;
 }
 
 /* Shortens the way that it walked, so that many collisions do not take quadratic time. */
@@ -79,21 +27,27 @@ static uint64_t next_free_frame(struct adamem_page_table *table, uint64_t wanted
 {
     uint64_t frame = wanted;
     while (has(&table->taken, frame)) {
-        frame = find(&table->taken, frame)->frame_plus_one - 1;
+        frame = adm_hash_map_get(&table->taken, frame).number - 1;
     }
     while (wanted != frame) {
-        struct slot *step = find(&table->taken, wanted);
-        wanted = step->frame_plus_one - 1;
-        step->frame_plus_one = frame + 1;
+        union adm_value *step = &adm_hash_map_slot(&table->taken, wanted)->value;
+        wanted = step->number - 1;
+        step->number = frame + 1;
     }
     return frame;
 }
 
+static bool reserve(struct adamem_page_table *table, uint64_t pages)
+{
+    return adm_hash_map_reserve(&table->pages, pages) && adm_hash_map_reserve(&table->taken, pages);
+}
+
+/* Room must be reserved. */
 static void assign(struct adamem_page_table *table, uint64_t page, uint64_t frame)
 {
-    put(&table->pages, page, frame);
+    (void)adm_hash_map_set(&table->pages, page, frame + 1);
     if (!has(&table->taken, frame)) {
-        put(&table->taken, frame, (frame + 1) % table->frames);
+        (void)adm_hash_map_set(&table->taken, frame, (frame + 1) % table->frames + 1);
     }
 }
 
@@ -109,16 +63,16 @@ static uint64_t choose_frame(struct adamem_page_table *table, uint64_t page)
 }
 
 /* Walks the range or the table, whichever is shorter. */
-static uint64_t count_unmapped(const struct frame_map *pages, uint64_t first, uint64_t count)
+static uint64_t count_unmapped(const struct adm_hash_map *pages, uint64_t first, uint64_t count)
 {
     uint64_t mapped = 0;
-    if (count <= pages->last) {
+    if (count < pages->slot_count) {
         for (uint64_t i = 0; i < count; i++) {
             mapped += has(pages, first + i);
         }
     } else {
-        for (size_t i = 0; i <= pages->last; i++) {
-            mapped += pages->slots[i].frame_plus_one && pages->slots[i].key - first < count;
+        for (size_t i = 0; i < pages->slot_count; i++) {
+            mapped += pages->slots[i].value.number != 0 && pages->slots[i].key - first < count;
         }
     }
     return count - mapped;
@@ -178,7 +132,7 @@ enum adamem_status adamem_page_table_map(struct adamem_page_table *table, uint64
                             : "do not fit in what is left of",
                         table->frames);
     }
-    if (!reserve(&table->pages, unmapped) || !reserve(&table->taken, unmapped)) {
+    if (!reserve(table, unmapped)) {
         return adm_no_memory(error);
     }
     for (uint64_t i = 0; i <= last - first; i++) {
@@ -192,12 +146,12 @@ enum adamem_status adamem_page_table_map(struct adamem_page_table *table, uint64
 bool adamem_page_table_translate(const struct adamem_page_table *table, uint64_t address,
                                  uint64_t *physical)
 {
-    const struct slot *slot = find(&table->pages, address >> table->page_shift);
-    if (!slot->frame_plus_one) {
+    uint64_t frame_plus_one = adm_hash_map_get(&table->pages, address >> table->page_shift).number;
+    if (frame_plus_one == 0) {
         return false;
     }
     const uint64_t offset = address & ((UINT64_C(1) << table->page_shift) - 1);
-    *physical = (slot->frame_plus_one - 1) << table->page_shift | offset;
+    *physical = (frame_plus_one - 1) << table->page_shift | offset;
     return true;
 }
 
@@ -260,7 +214,7 @@ enum adamem_status adamem_page_table_create(const struct adamem_page_table_desc 
         return status;
     }
     struct adamem_page_table *made = calloc(1, sizeof *made);
-    if (!made || !reserve(&made->pages, own.pair_count) || !reserve(&made->taken, own.pair_count)) {
+    if (!made || !reserve(made, own.pair_count)) {
         adamem_page_table_destroy(made);
         return adm_no_memory(error);
     }
@@ -282,8 +236,8 @@ enum adamem_status adamem_page_table_create(const struct adamem_page_table_desc 
 void adamem_page_table_destroy(struct adamem_page_table *table)
 {
     if (table) {
-        free(table->pages.slots);
-        free(table->taken.slots);
+        adm_hash_map_free(&table->pages);
+        adm_hash_map_free(&table->taken);
         free(table);
     }
 }

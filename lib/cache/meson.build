@@ -1,4 +1,7 @@
 model_sources += files(
   'cache.c',
+  'mshr.c',
   'policy.c',
+  'tags.c',
+  'write_back.c',
 )

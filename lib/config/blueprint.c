@@ -51,9 +51,9 @@ static void lend_pure_parts(struct adm_blueprint *blueprint)
     };
 }
 
-enum adamem_status adamem_blueprint_create(const struct adamem_config *config,
-                                           struct adamem_blueprint **blueprint,
-                                           struct adamem_error *error)
+enum adamem_status adamem_blueprint_create_v2(const struct adamem_config *config,
+                                              struct adamem_blueprint **blueprint,
+                                              struct adamem_error *error)
 {
     if (blueprint == NULL) {
         return adm_fail(error, ADAMEM_INVALID, "no place for the blueprint");
@@ -73,6 +73,27 @@ enum adamem_status adamem_blueprint_create(const struct adamem_config *config,
     }
     lend_pure_parts(made);
     *blueprint = &made->parts;
+    return ADAMEM_OK;
+}
+
+#undef adamem_blueprint_create
+#define END_AT(desc, field)                                                                        \
+    ((desc).size = (uint32_t)((char *)(&(desc).field + 1) - (char *)&(desc)))
+
+/* For programs built against release 0.1, whose copies of the descriptors end where they did. */
+enum adamem_status adamem_blueprint_create(const struct adamem_config *config,
+                                           struct adamem_blueprint **blueprint,
+                                           struct adamem_error *error)
+{
+    ADM_TRY(adamem_blueprint_create_v2(config, blueprint, error));
+    struct adm_settings *settings =
+        &ADM_CONTAINER(*blueprint, struct adm_blueprint, parts)->settings;
+    END_AT(settings->sm, lsu);
+    END_AT(settings->lsu, context);
+    END_AT(settings->l1, below);
+    END_AT(settings->crossbar, store_flits_per_cycle);
+    END_AT(settings->l2, max_write_backs);
+    END_AT(settings->dram, scheduler);
     return ADAMEM_OK;
 }
 

@@ -1,6 +1,7 @@
 /* From a configuration to the whole GPU. */
 #include "gpu/design.h"
 
+#include "config/config.h"
 #include "config/settings.h"
 #include "support/bits.h"
 #include "support/error.h"
@@ -25,6 +26,7 @@ enum adamem_status adamem_gpu_create(const struct adamem_config *config, struct 
         .controllers = settings->map.controllers,
         .host_entries = settings->host_entries,
         .host_dram_entries = settings->host_dram_entries,
+        .has_plugin = config->extensions.count != 0,
         .launch_overhead_ns = settings->launch_overhead_ns,
         .carveout_bytes = blueprint->carveout_bytes,
         .carveout_count = settings->carveout_kib.count,

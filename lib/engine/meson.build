@@ -1,5 +1,9 @@
 model_sources += files(
   'clock.c',
   'counters.c',
+  'domain.c',
+  'observer.c',
+  'partitions.c',
   'profile.c',
+  'workers.c',
 )

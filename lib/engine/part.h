@@ -1,10 +1,14 @@
-/* What the making of every part has in common. */
+/* What every hardware part needs: the engine, and the steps by which a part is made. */
 #ifndef ADM_PART_H
 #define ADM_PART_H
 
-#include "engine/clock.h"
 #include "engine/counters.h"
+#include "engine/host_cache.h"
+#include "engine/observer.h"
+#include "engine/port.h"
 #include "support/error.h"
+#include "support/pool.h"
+#include "support/text.h"
 
 /* The most entries of any queue or pool. */
 enum { ADM_MAX_ENTRIES = 1 << 20 };
@@ -44,9 +48,9 @@ static inline void *adm_part_start(struct adamem_clock *clock, double mhz, size_
     if (*status != ADAMEM_OK) {
         return NULL;
     }
-    void *part = adm_arena_take(&clock->arena, 1, bytes);
+    void *part = adm_arena_take(adm_clock_arena(clock), 1, bytes);
     if (part == NULL) {
-        clock->arena.failed = false;
+        adm_clock_arena(clock)->failed = false;
         *status = adm_no_memory(error);
     }
     return part;

@@ -1,153 +1,104 @@
+/*
+ * A client turns a host's sends and polls into a part's requests and callbacks.
+ *
+ *   send -> `unsent` -> a port, or a load/store unit -> answer -> the host's responses -> pop
+ *
+ * The middle of that way runs in the part's partition. The two ends are the host's, which calls
+ * them between windows. A transaction holds one of the client's places from its send to its pop.
+ */
 #include "gpu/client.h"
 
-#include "cache/cache.h"
 #include "engine/part.h"
-
-/* One access, from its send until its response is popped. */
-struct slot {
-    struct adamem_request request; /* its link holds the slot in a door, the wheel or a box */
-    struct door *door;
-    struct slot *older; /* among all the responses that wait */
-    struct slot *younger;
-    struct adamem_site *site;
-    uint64_t address; /* of its first active lane */
-    uint64_t sent_ps;
-    uint64_t cycle; /* in which it takes effect */
-    uint32_t box;
-    struct adamem_access access;
-    uint64_t (*lanes)[ADAMEM_LANES]; /* from the client's pool, until the unit has taken them */
-};
-
-struct door {
-    struct adm_lsu_feeder feeder;
-    struct adamem_link timer;
-    struct adamem_client *client;
-    struct adm_door_desc desc;
-    struct adm_queue unsent;
-    uint32_t held;
-    uint32_t in_flight;
-    bool blocked;
-    uint32_t queue;      /* of the load/store unit: they are used in turn */
-    uint64_t last_cycle; /* which keeps them in order */
-    struct adamem_port sender;
-};
+#include "gpu/access.h"
+#include "sm/lsu.h"
 
 struct adamem_client {
-    struct adamem_clock *clock;
-    struct door *doors;
-    struct adm_queue *boxes;
-    struct slot *oldest;
-    struct slot *youngest;
-    struct adm_pool slots;
-    struct adm_pool lanes;
-    struct adm_profile *profile;
-    uint64_t held;
-    uint32_t box_count;
-    uint32_t line_bytes;
-    uint32_t sector_bytes;
+    struct adm_lsu_sender lsu_sender;
+    struct adamem_link timer;
+    struct adm_domain *domain;
+    struct adm_queue unsent;
+    uint32_t in_flight;
+    bool stalled;         /* by the port */
+    uint32_t lsu_queue;   /* they are used in turn */
+    uint64_t last_submit; /* the cycle, which keeps them in order */
+    uint64_t last_answer; /* the cycle, for which a fence waits */
+    struct adamem_port port;
+    struct adm_wire to_host;
+    struct adm_responses *responses;
+    ADM_POOL(struct adm_transaction) places;
+    uint32_t number;
+    struct adamem_client_desc desc;
 };
 
-static void on_answer_due(struct adamem_link *link)
-{
-    struct slot *slot = (struct slot *)link;
-    struct door *door = slot->door;
-    struct adamem_client *client = door->client;
-    slot->request.time_ps = client->clock->now_ps;
-    if (door->desc.lsu == NULL || slot->access.op == ADAMEM_OP_FENCE) {
-        ADM_OBSERVE(client->clock, .station = ADAMEM_STATION_RETURN, .tag = slot->access.tag,
-                    .time_ps = client->clock->now_ps, .unit = slot->access.sm,
-                    .level = (enum adamem_level)slot->request.level);
-    }
-    adm_queue_push(&client->boxes[slot->box], link);
-    slot->older = client->youngest;
-    slot->younger = NULL;
-    *(slot->older != NULL ? &slot->older->younger : &client->oldest) = slot;
-    client->youngest = slot;
-    if (--door->in_flight == 0 && door->unsent.head != NULL) {
-        adm_arm(door->desc.domain, &door->timer, adm_now(door->desc.domain));
-    }
-}
+/* ---- In the part's partition ---- */
 
-static void answer(struct slot *slot, uint64_t cycle)
+static void answer(struct adm_transaction *transaction, uint64_t cycle)
 {
-    adm_delay(slot->door->desc.domain, &slot->request, on_answer_due, NULL, cycle);
-}
-
-static void record(const struct slot *slot, uint64_t cycle)
-{
-    const struct adamem_request *request = &slot->request;
-    struct adamem_site *site = slot->site;
-    uint32_t sectors = adm_sector_count(request->sectors);
-    site->requests++;
-    site->bytes +=
-        slot->access.sectors != 0 ? sectors * slot->door->client->sector_bytes : slot->access.bytes;
-    site->sectors += sectors;
-    site->l2_sectors += slot->access.entry == ADAMEM_ENTRY_CROSSBAR ? sectors : 0;
-    site->dram_sectors += adm_sector_count(request->dram_sectors);
-    adm_profile_answer(slot->door->client->profile, site,
-                       adm_time_of(slot->door->desc.domain, cycle - slot->cycle));
+    struct adamem_client *client = transaction->client;
+    client->last_answer = adm_max(client->last_answer, cycle);
+    if (--client->in_flight == 0 && client->unsent.head != NULL) {
+        adm_arm(client->domain, &client->timer, client->last_answer);
+    }
+    adm_post(client->domain->clock, &client->to_host, &transaction->request.link, cycle);
 }
 
 static void on_respond(void *context, struct adamem_request *request)
 {
-    struct door *door = context;
-    struct slot *slot = (struct slot *)request;
-    uint64_t cycle = adm_max(adm_arrival(door->desc.domain, request->time_ps), slot->cycle);
-    if (slot->site != NULL) {
-        record(slot, cycle);
+    struct adamem_client *client = context;
+    struct adm_transaction *transaction = (struct adm_transaction *)request;
+    answer(transaction, adm_max(adm_arrival(client->domain, request->time_ps), transaction->cycle));
+}
+
+static void on_lsu_answer(struct adm_lsu_sender *sender, const struct adm_lsu_ticket *ticket,
+                          uint64_t cycle, enum adamem_level level)
+{
+    (void)sender;
+    struct adm_transaction *transaction = ticket->owner;
+    transaction->request.level = (uint8_t)level;
+    answer(transaction, cycle);
+}
+
+static void submit(struct adamem_client *client, struct adm_transaction *transaction, uint64_t now)
+{
+    const struct adm_lsu_ticket ticket = {
+        .owner = transaction, .site = transaction->site, .issued = transaction->cycle};
+    client->lsu_sender.profile = client->responses->profile;
+    adm_lsu_use(client->desc.lsu, &client->lsu_sender);
+    client->last_submit = adm_lsu_submit(client->desc.lsu, client->lsu_queue, &transaction->access,
+                                         &ticket, adm_max(now, client->last_submit));
+    client->lsu_queue = (client->lsu_queue + 1) % adm_lsu_desc(client->desc.lsu)->queues;
+}
+
+/* Whether the oldest unsent transaction can go. If not, something will call send_unsent(). */
+static bool can_send(struct adamem_client *client, const struct adm_transaction *next, uint64_t now)
+{
+    bool fence = next->access.op == ADAMEM_OP_FENCE;
+    uint64_t earliest = fence ? adm_max(next->cycle, client->last_answer) : next->cycle;
+    if (earliest > now) {
+        adm_arm(client->domain, &client->timer, earliest);
+        return false;
     }
-    answer(slot, cycle);
+    return fence
+               ? client->in_flight == 0
+               : client->desc.lsu == NULL || adm_lsu_has_room(client->desc.lsu, client->lsu_queue);
 }
 
-static void on_done(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycle,
-                    enum adamem_level level)
+static void send_unsent(struct adamem_client *client)
 {
-    (void)feeder;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the token is this file's own pointer. */
-    struct slot *slot = (struct slot *)(uintptr_t)token;
-    slot->request.level = (uint8_t)level;
-    answer(slot, cycle);
-}
-
-static void submit(struct door *door, struct slot *slot, uint64_t cycle)
-{
-    struct adm_lsu_order order = {.feeder = &door->feeder,
-                                  .token = (uintptr_t)slot,
-                                  .site = slot->site,
-                                  .issued = slot->cycle,
-                                  .register_address = true};
-    door->feeder.profile = door->client->profile;
-    door->last_cycle = adm_lsu_submit(door->desc.lsu, door->queue, &slot->access, &order,
-                                      adm_max(cycle, door->last_cycle));
-    door->queue = (door->queue + 1) % adm_lsu_desc(door->desc.lsu)->queues;
-    if (slot->lanes != NULL) {
-        adm_pool_give(&door->client->lanes, slot->lanes);
-    }
-}
-
-static void send_all(struct door *door)
-{
-    struct adamem_lsu *lsu = door->desc.lsu;
-    uint64_t now = adm_now(door->desc.domain);
-    while (door->unsent.head != NULL && !door->blocked) {
-        struct slot *slot = (struct slot *)door->unsent.head;
-        bool fence = slot->access.op == ADAMEM_OP_FENCE;
-        if (fence ? door->in_flight != 0
-                  : lsu != NULL && !adm_lsu_has_room(lsu, door->queue, &door->feeder)) {
-            return;
-        }
-        (void)adm_queue_pop(&door->unsent);
-        door->in_flight++;
-        uint64_t cycle = adm_max(now, slot->cycle);
-        if (fence) {
+    struct adamem_lsu *lsu = client->desc.lsu;
+    uint64_t now = adm_now(client->domain);
+    while (client->unsent.head != NULL && !client->stalled &&
+           can_send(client, (struct adm_transaction *)client->unsent.head, now)) {
+        struct adm_transaction *next = (struct adm_transaction *)adm_queue_pop(&client->unsent);
+        client->in_flight++;
+        if (next->access.op == ADAMEM_OP_FENCE) {
             /* A fence's cost runs from its send, alongside what it waits for. */
-            uint64_t end = lsu != NULL ? adm_lsu_fence(lsu, slot->access.scope, slot->cycle) : 0;
-            answer(slot, adm_max(cycle, end));
+            uint64_t end = lsu != NULL ? adm_lsu_fence(lsu, next->access.scope, next->cycle) : 0;
+            answer(next, adm_max(now, end));
         } else if (lsu != NULL) {
-            submit(door, slot, cycle);
+            submit(client, next, now);
         } else {
-            slot->request.time_ps = cycle > now ? adm_time_of(door->desc.domain, cycle) : 0;
-            door->blocked = !door->desc.port->send(door->desc.port->context, &slot->request);
+            client->stalled = !client->desc.port->send(client->desc.port->context, &next->request);
         }
     }
 }
@@ -155,230 +106,203 @@ static void send_all(struct door *door)
 static void on_timer(struct adamem_link *timer)
 {
     timer->cycle = ADAMEM_NEVER;
-    send_all(timer->owner);
+    send_unsent(timer->owner);
 }
 
 static void on_wake(void *context)
 {
-    struct door *door = context;
-    door->blocked = false;
-    send_all(door);
+    struct adamem_client *client = context;
+    client->stalled = false;
+    send_unsent(client);
 }
 
-static void on_room(struct adm_lsu_feeder *feeder, uint32_t queue)
+static void on_lsu_room(struct adm_lsu_sender *sender, const struct adm_lsu_ticket *ticket,
+                        uint32_t queue, uint64_t cycle)
 {
-    (void)queue;
-    struct door *door = (struct door *)feeder;
-    adm_arm(door->desc.domain, &door->timer, adm_now(door->desc.domain));
-}
-
-void adm_client_request(const struct adamem_client *client, const struct adamem_access *access,
-                        struct adamem_request *request)
-{
-    static const struct adamem_request empty;
-    *request = empty;
-    request->op = (uint8_t)access->op;
-    request->cache = (uint8_t)access->cache;
-    request->tag = access->tag;
-    request->site = access->site;
-    request->sm = access->sm;
-    if (access->sectors == 0) {
-        adm_request_span(request, access->address, access->bytes, client->line_bytes,
-                         client->sector_bytes);
-        return;
-    }
-    request->address = access->address & ~(uint64_t)(client->line_bytes - 1);
-    for (uint32_t left = access->sectors; left != 0; left &= left - 1) {
-        struct adamem_request sector;
-        adm_request_span(&sector, adm_lowest_bit(left) * client->sector_bytes, client->sector_bytes,
-                         client->line_bytes, client->sector_bytes);
-        request->sectors |= sector.sectors;
-        request->bytes[0] |= sector.bytes[0];
-        request->bytes[1] |= sector.bytes[1];
+    (void)ticket;
+    (void)cycle;
+    struct adamem_client *client = (struct adamem_client *)sender;
+    if (client->unsent.head != NULL && queue == client->lsu_queue) {
+        adm_arm(client->domain, &client->timer, adm_now(client->domain));
     }
 }
 
-void adm_client_send(struct adamem_client *client, uint32_t index, uint32_t box,
-                     const struct adamem_access *access, struct adamem_site *site)
+/* ---- In the host's partition ---- */
+
+static struct adm_queue *queue_of(const struct adm_responses *responses, uint32_t sm)
 {
-    struct door *door = &client->doors[index];
-    struct adm_domain *domain = door->desc.domain;
-    struct slot *slot = adm_pool_take(&client->slots);
-    slot->request.level = ADAMEM_LEVEL_NONE;
-    if (door->desc.lsu == NULL && access->op != ADAMEM_OP_FENCE) {
-        adm_client_request(client, access, &slot->request);
-        slot->request.reply = &door->sender;
+    return &responses->by_sm[responses->sm_count == 1 ? 0 : sm];
+}
+
+static void on_answer_at_host(struct adamem_link *message)
+{
+    struct adm_transaction *transaction = (struct adm_transaction *)message;
+    const struct adamem_access *access = &transaction->access;
+    struct adm_responses *responses = transaction->client->responses;
+    transaction->request.time_ps = responses->clock->now_ps;
+    if (transaction->client->desc.lsu == NULL || access->op == ADAMEM_OP_FENCE) {
+        /* A load/store unit does this for its own accesses. */
+        if (transaction->site != NULL) {
+            adm_access_record(access, &transaction->request, transaction->site);
+            adm_profile_answer(
+                responses->profile, transaction->site,
+                adm_time_of(transaction->client->domain, message->cycle - transaction->cycle));
+        }
+        ADM_OBSERVE(responses->clock, .station = ADAMEM_STATION_RETURN, .tag = access->tag,
+                    .time_ps = responses->clock->now_ps, .unit = access->sm,
+                    .level = (enum adamem_level)transaction->request.level);
     }
-    slot->door = door;
-    slot->site = site;
-    slot->address = adm_first_address(access);
-    slot->sent_ps = client->clock->now_ps;
-    slot->cycle = adm_now(domain) + (adm_time_of(domain, adm_now(domain)) == slot->sent_ps);
-    slot->box = box;
-    slot->access = *access;
-    slot->access.lanes = NULL;
-    slot->lanes = NULL;
+    adm_queue_push(queue_of(responses, access->sm), message);
+    transaction->older = responses->youngest;
+    transaction->younger = NULL;
+    *(responses->youngest != NULL ? &responses->youngest->younger : &responses->oldest) =
+        transaction;
+    responses->youngest = transaction;
+}
+
+/* ---- Between windows ---- */
+
+struct adm_transaction *adm_client_send(struct adamem_client *client,
+                                        const struct adamem_access *access)
+{
+    struct adm_domain *domain = client->domain;
+    struct adm_transaction *transaction = adm_pool_take(&client->places);
+    transaction->request.level = ADAMEM_LEVEL_NONE;
+    if (client->desc.lsu == NULL && access->op != ADAMEM_OP_FENCE) {
+        adm_access_request(&client->desc, access, &transaction->request);
+        transaction->request.reply = &client->port;
+    }
+    transaction->client = client;
+    transaction->site = NULL;
+    transaction->address = adm_first_address(access);
+    transaction->sent_ps = domain->clock->now_ps;
+    transaction->cycle =
+        adm_now(domain) + (adm_time_of(domain, adm_now(domain)) == transaction->sent_ps);
+    transaction->access = *access;
     if (access->lanes != NULL && access->mask != 0 && access->op != ADAMEM_OP_FENCE) {
-        slot->lanes = adm_pool_take(&client->lanes);
-        slot->access.lanes = memcpy(slot->lanes, access->lanes, sizeof *slot->lanes);
+        transaction->access.lanes =
+            memcpy(transaction->lanes, access->lanes, sizeof transaction->lanes);
     }
-    if (door->unsent.head == NULL && !door->blocked) {
-        adm_arm(domain, &door->timer, slot->cycle);
+    if (client->unsent.head == NULL && !client->stalled) {
+        adm_arm(domain, &client->timer, transaction->cycle);
     }
-    adm_queue_push(&door->unsent, &slot->request.link);
-    door->held++;
-    client->held++;
+    adm_queue_push(&client->unsent, &transaction->request.link);
+    client->responses->outstanding++;
+    return transaction;
 }
 
-bool adm_client_has_room(const struct adamem_client *client, uint32_t door)
+/* Takes a transaction that is the oldest of its SM, and frees its place. */
+static void take(struct adm_responses *responses, struct adm_transaction *transaction)
 {
-    return client->doors[door].held < client->doors[door].desc.entries;
+    (void)adm_queue_pop(queue_of(responses, transaction->access.sm));
+    *(transaction->older != NULL ? &transaction->older->younger : &responses->oldest) =
+        transaction->younger;
+    *(transaction->younger != NULL ? &transaction->younger->older : &responses->youngest) =
+        transaction->older;
+    responses->outstanding--;
+    adm_pool_give(&transaction->client->places, transaction);
 }
 
-static struct slot *first_in(const struct adamem_client *client, uint32_t box)
+const struct adm_transaction *adm_responses_take(struct adm_responses *responses)
 {
-    if (box == ADAMEM_ANY_SM) {
-        return client->oldest;
-    }
-    return box < client->box_count ? (struct slot *)client->boxes[box].head : NULL;
+    struct adm_transaction *transaction = responses->oldest;
+    take(responses, transaction);
+    return transaction;
 }
 
-static bool show(const struct slot *slot, struct adamem_response *response)
+/* Finds an SM's oldest response, and copies it. NULL if it has none, or cannot be copied. */
+static struct adm_transaction *show_oldest(const struct adm_responses *responses, uint32_t sm,
+                                           struct adamem_response *response)
 {
-    if (slot != NULL && response != NULL) {
-        struct adamem_response shown = {.level = (enum adamem_level)slot->request.level,
-                                        .tag = slot->access.tag,
-                                        .time_ps = slot->request.time_ps,
-                                        .sent_ps = slot->sent_ps,
-                                        .address = slot->address,
-                                        .op = slot->access.op,
-                                        .sm = slot->access.sm};
-        adm_struct_out(response, &shown, sizeof shown);
+    struct adm_transaction *transaction = responses->oldest;
+    if (transaction != NULL && sm != ADAMEM_ANY_SM) {
+        transaction =
+            sm < responses->sm_count ? (struct adm_transaction *)responses->by_sm[sm].head : NULL;
     }
-    return slot != NULL;
+    if (transaction == NULL || response == NULL) {
+        return transaction;
+    }
+    struct adamem_response shown = {.level = (enum adamem_level)transaction->request.level,
+                                    .tag = transaction->access.tag,
+                                    .time_ps = transaction->request.time_ps,
+                                    .sent_ps = transaction->sent_ps,
+                                    .address = transaction->address,
+                                    .op = transaction->access.op,
+                                    .sm = transaction->access.sm};
+    adm_struct_out(response, &shown, sizeof shown);
+    return response->size != 0 ? transaction : NULL;
 }
 
-bool adm_client_peek(const struct adamem_client *client, uint32_t box,
-                     struct adamem_response *response)
+bool adm_responses_peek(const struct adm_responses *responses, uint32_t sm,
+                        struct adamem_response *response)
 {
-    return show(first_in(client, box), response);
+    return show_oldest(responses, sm, response) != NULL;
 }
 
-bool adm_client_pop(struct adamem_client *client, uint32_t box, struct adamem_response *response)
+bool adm_responses_pop(struct adm_responses *responses, uint32_t sm,
+                       struct adamem_response *response)
 {
-    struct slot *slot = first_in(client, box);
-    if (!show(slot, response)) {
-        return false;
+    struct adm_transaction *transaction = show_oldest(responses, sm, response);
+    if (transaction != NULL) {
+        take(responses, transaction);
     }
-    /* The oldest of all is also the oldest of its box. */
-    (void)adm_queue_pop(&client->boxes[slot->box]);
-    *(slot->older != NULL ? &slot->older->younger : &client->oldest) = slot->younger;
-    *(slot->younger != NULL ? &slot->younger->older : &client->youngest) = slot->older;
-    slot->door->held--;
-    client->held--;
-    adm_pool_give(&client->slots, slot);
-    return true;
+    return transaction != NULL;
 }
 
-uint64_t adm_client_held(const struct adamem_client *client)
+const struct adamem_client_desc *adm_client_desc(const struct adamem_client *client)
 {
-    return client->held;
+    return &client->desc;
 }
 
-static const char *fault_for_lsu(const struct adamem_client *client,
-                                 const struct adamem_access *access)
+struct adm_domain *adm_client_domain(const struct adamem_client *client)
 {
-    if (access->space != ADAMEM_SPACE_GLOBAL && access->space != ADAMEM_SPACE_SHARED) {
-        return "its space must be global or shared";
-    }
-    if (access->sectors != 0) {
-        return "a sector mask is for the crossbar and the controllers";
-    }
-    if (access->mask != 0) {
-        return adm_within(access->bytes, 1, ADM_MAX_LANE_BYTES) ? NULL
-                                                                : "a lane takes 1 to 16 bytes";
-    }
-    uint64_t end = (access->address & (client->line_bytes - 1)) + access->bytes;
-    bool fits = adm_within(access->bytes, 1, ADM_MAX_SPAN_BYTES) &&
-                end <= ADAMEM_MAX_LINES * client->line_bytes;
-    return fits ? NULL : "without a mask it takes 1 to 4096 bytes, in at most 64 lines";
+    return client->domain;
 }
 
-static const char *fault_for_port(const struct adamem_client *client,
-                                  const struct adamem_access *access)
+uint32_t adm_client_number(const struct adamem_client *client)
 {
-    if (access->space != ADAMEM_SPACE_GLOBAL || access->mask != 0) {
-        return "lanes and spaces other than global are for an SM";
-    }
-    if (access->sectors != 0) {
-        return access->sectors >> client->line_bytes / client->sector_bytes
-                   ? "it names a sector beyond the line"
-                   : NULL;
-    }
-    uint32_t room = client->line_bytes - (uint32_t)(access->address & (client->line_bytes - 1));
-    return adm_within(access->bytes, 1, room)
-               ? NULL
-               : "it must touch at least one byte, and stay within one line";
+    return client->number;
 }
 
-enum adamem_status adm_client_check(const struct adamem_client *client, bool for_lsu,
-                                    const struct adamem_access *access, struct adamem_error *error)
+uint32_t adm_client_free_places(const struct adamem_client *client)
 {
-    const char *fault = NULL;
-    if (access->size == 0) {
-        fault = "its size is not set";
-    } else if ((unsigned)access->op > ADAMEM_OP_FENCE ||
-               (unsigned)access->scope > ADAMEM_SCOPE_SYSTEM ||
-               access->cache >= 2 * ADAMEM_CACHE_FETCH_LINE) {
-        fault = "its operation, scope or cache operator is unknown";
-    } else if (access->op != ADAMEM_OP_FENCE) {
-        fault = for_lsu ? fault_for_lsu(client, access) : fault_for_port(client, access);
-    }
-    if (fault != NULL) {
-        return adm_fail(error, ADAMEM_INVALID, "invalid access at 0x%llx: %s",
-                        (unsigned long long)access->address, fault);
-    }
-    return ADAMEM_OK;
+    return adm_pool_available(&client->places);
 }
 
-void adm_client_open(struct adamem_client *client, uint32_t index, const struct adm_door_desc *desc)
+bool adm_client_is_stalled(const struct adamem_client *client)
 {
-    struct door *door = &client->doors[index];
-    door->feeder = (struct adm_lsu_feeder){.done = on_done, .room = on_room};
-    door->timer = adm_timer(on_timer, door);
-    door->client = client;
-    door->desc = *desc;
-    door->sender =
-        (struct adamem_port){sizeof door->sender, door, .respond = on_respond, .wake = on_wake};
+    return client->stalled || (client->unsent.head != NULL && client->timer.cycle == ADAMEM_NEVER);
 }
 
-void adm_client_profile(struct adamem_client *client, struct adm_profile *profile)
-{
-    client->profile = profile;
-}
-
-enum adamem_status adm_client_create(struct adamem_clock *clock, uint32_t door_count,
-                                     uint64_t entries, uint32_t box_count, uint32_t line_bytes,
-                                     uint32_t sector_bytes, struct adamem_client **made,
+enum adamem_status adm_client_create(const struct adamem_client_desc *desc,
+                                     struct adamem_clock *clock, struct adm_responses *responses,
+                                     uint32_t number, struct adamem_client **made,
                                      struct adamem_error *error)
 {
-    struct adm_arena *arena = &clock->arena;
-    struct adamem_client client = {.clock = clock,
-                                   .box_count = box_count,
-                                   .line_bytes = line_bytes,
-                                   .sector_bytes = sector_bytes};
-    *made = NULL;
-    ADM_REQUIRE("client", entries <= UINT32_MAX);
-    struct adamem_client *place = adm_arena_take(arena, 1, sizeof client);
-    client.doors = adm_arena_take(arena, door_count, sizeof *client.doors);
-    client.boxes = adm_arena_take(arena, box_count, sizeof *client.boxes);
-    client.slots = adm_pool_make(arena, (uint32_t)entries, sizeof(struct slot));
-    client.lanes = adm_pool_make(arena, (uint32_t)entries, sizeof(uint64_t[ADAMEM_LANES]));
+    struct adm_domain *domain = NULL;
+    enum adamem_status status = ADAMEM_OK;
+    struct adamem_client *client =
+        adm_part_start(clock, desc->clock_mhz, sizeof *client, &domain, &status, error);
+    if (client == NULL) {
+        return status;
+    }
+    *client = (struct adamem_client){
+        .lsu_sender = {.answered = on_lsu_answer, .dequeued = on_lsu_room},
+        .timer = adm_timer(on_timer, client),
+        .domain = domain,
+        .port = {sizeof client->port, client, .respond = on_respond, .wake = on_wake},
+        .to_host = {NULL, adm_wire_rank(ADM_HOST_WIRE, number), on_answer_at_host, NULL},
+        .responses = responses,
+        .number = number,
+        .desc = *desc};
+    ADM_TRY(adm_clock_domain(responses->clock, desc->clock_mhz, &client->to_host.to, error));
+    adm_pool_init(&client->places, adm_clock_arena(clock), desc->entries);
     ADM_TRY(adm_clock_hold(clock, error));
-    *place = client;
-    *made = place;
+    *made = client;
     return ADAMEM_OK;
 }
+
+/* ---- A client that is used alone, with responses of its own ---- */
 
 enum adamem_status adamem_client_create(const struct adamem_client_desc *given,
                                         struct adamem_clock *clock, struct adamem_client **client,
@@ -394,24 +318,30 @@ enum adamem_status adamem_client_create(const struct adamem_client_desc *given,
                 adm_is_power_of_two(desc.line_bytes) && desc.line_bytes <= ADAMEM_MAX_LINE_BYTES);
     ADM_REQUIRE("client", adm_is_power_of_two(desc.sector_bytes));
     ADM_REQUIRE("client", adm_within(desc.line_bytes / desc.sector_bytes, 1, ADAMEM_MAX_SECTORS));
-    struct adm_door_desc door = {.entries = desc.entries, .port = desc.port, .lsu = desc.lsu};
-    ADM_TRY(adm_clock_domain(clock, desc.clock_mhz, &door.domain, error));
-    ADM_TRY(adm_client_create(clock, 1, desc.entries, 1, desc.line_bytes, desc.sector_bytes, client,
-                              error));
-    if (desc.lsu != NULL && !adm_lsu_claim(desc.lsu)) {
+    struct adm_domain *domain = NULL;
+    enum adamem_status status = ADAMEM_OK;
+    struct {
+        struct adm_responses responses;
+        struct adm_queue queue;
+    } *own = adm_part_start(clock, desc.clock_mhz, sizeof *own, &domain, &status, error);
+    if (own == NULL) {
+        return status;
+    }
+    own->responses = (struct adm_responses){.clock = clock, .by_sm = &own->queue, .sm_count = 1};
+    ADM_TRY(adm_client_create(&desc, clock, &own->responses, 0, client, error));
+    if (desc.lsu != NULL && !adm_lsu_claim(desc.lsu, &(*client)->lsu_sender)) {
         adamem_client_destroy(*client);
         *client = NULL;
         return adm_fail(error, ADAMEM_INVALID,
                         "client: its load/store unit already has an SM or a client");
     }
-    adm_client_open(*client, 0, &door);
     return ADAMEM_OK;
 }
 
 void adamem_client_destroy(struct adamem_client *client)
 {
     if (client != NULL) {
-        adm_clock_release(client->clock);
+        adm_clock_release(client->domain->clock);
     }
 }
 
@@ -420,9 +350,9 @@ static enum adamem_status admit(const struct adamem_client *client,
                                 struct adamem_error *error)
 {
     (void)adm_struct_in(access, sizeof *access, given);
-    ADM_TRY(adm_client_check(client, client->doors->desc.lsu != NULL, access, error));
-    return adm_client_has_room(client, 0) ? ADAMEM_OK
-                                          : adm_fail(error, ADAMEM_BUSY, "the queue is full");
+    ADM_TRY(adm_access_check(&client->desc, access, error));
+    return adm_client_free_places(client) != 0 ? ADAMEM_OK
+                                               : adm_fail(error, ADAMEM_BUSY, "the queue is full");
 }
 
 enum adamem_status adamem_client_send(struct adamem_client *client,
@@ -430,7 +360,7 @@ enum adamem_status adamem_client_send(struct adamem_client *client,
 {
     struct adamem_access access;
     ADM_TRY(admit(client, given, &access, error));
-    adm_client_send(client, 0, 0, &access, NULL);
+    (void)adm_client_send(client, &access);
     return ADAMEM_OK;
 }
 
@@ -442,10 +372,10 @@ bool adamem_client_can_send(const struct adamem_client *client, const struct ada
 
 bool adamem_client_peek(const struct adamem_client *client, struct adamem_response *response)
 {
-    return adm_client_peek(client, 0, response);
+    return adm_responses_peek(client->responses, ADAMEM_ANY_SM, response);
 }
 
 bool adamem_client_pop(struct adamem_client *client, struct adamem_response *response)
 {
-    return adm_client_pop(client, 0, response);
+    return adm_responses_pop(client->responses, ADAMEM_ANY_SM, response);
 }

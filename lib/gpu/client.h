@@ -1,44 +1,59 @@
-/* A client with many doors, as the whole GPU has: one for each SM and entry, and each channel. */
+/* What the whole GPU needs of a client. It has one for each queue of each entry. */
 #ifndef ADM_CLIENT_H
 #define ADM_CLIENT_H
 
-#include "sm/lsu.h"
+#include "engine/clock.h"
+#include "engine/profile.h"
 
 #include <adamem/client.h>
 
-struct adm_door_desc {
-    uint32_t entries;
-    struct adm_domain *domain;
-    const struct adamem_port *port; /* or else */
-    struct adamem_lsu *lsu;
+/* One access, from its send until its response is popped. */
+struct adm_transaction {
+    struct adamem_request request; /* its link holds the transaction in one queue after another */
+    struct adamem_client *client;
+    struct adm_transaction *older; /* among all the responses that wait */
+    struct adm_transaction *younger;
+    struct adamem_site *site; /* where it is recorded, or NULL */
+    uint64_t address;         /* of its first active lane */
+    uint64_t sent_ps;
+    uint64_t cycle;  /* in which it takes effect */
+    uint32_t stream; /* that sent it, under adamem_run() */
+    struct adamem_access access;
+    uint64_t lanes[ADAMEM_LANES];
 };
 
-/* Makes a client whose `door_count` doors are then opened. Responses wait in `box_count` boxes. */
-enum adamem_status adm_client_create(struct adamem_clock *clock, uint32_t door_count,
-                                     uint64_t entries, uint32_t box_count, uint32_t line_bytes,
-                                     uint32_t sector_bytes, struct adamem_client **made,
-                                     struct adamem_error *error);
-/* The doors' entries must add up to no more than the client's. */
-void adm_client_open(struct adamem_client *client, uint32_t index,
-                     const struct adm_door_desc *desc);
-/* Where accesses that have a site are recorded. */
-void adm_client_profile(struct adamem_client *client, struct adm_profile *profile);
+/* The host's side of any number of clients: the responses that wait to be popped. */
+struct adm_responses {
+    struct adamem_clock *clock;
+    struct adm_profile *profile; /* needed if any transaction has a site */
+    struct adm_queue *by_sm;
+    uint32_t sm_count; /* with only one, all wait there */
+    struct adm_transaction *oldest;
+    struct adm_transaction *youngest;
+    uint64_t outstanding; /* transactions that were sent, and are not yet popped */
+};
 
-/* Checks an access for a load/store unit, or else for a port. */
-enum adamem_status adm_client_check(const struct adamem_client *client, bool for_lsu,
-                                    const struct adamem_access *access, struct adamem_error *error);
-/* Fills a request for an access that is valid for a port. */
-void adm_client_request(const struct adamem_client *client, const struct adamem_access *access,
-                        struct adamem_request *request);
-bool adm_client_has_room(const struct adamem_client *client, uint32_t door);
-/* Sends a valid access for which there is room. Its response will wait in `box`. */
-void adm_client_send(struct adamem_client *client, uint32_t index, uint32_t box,
-                     const struct adamem_access *access, struct adamem_site *site);
-/* `box` may be ADAMEM_ANY_SM, and `response` NULL. */
-bool adm_client_peek(const struct adamem_client *client, uint32_t box,
-                     struct adamem_response *response);
-bool adm_client_pop(struct adamem_client *client, uint32_t box, struct adamem_response *response);
-/* Accesses in flight or waiting to be popped. */
-uint64_t adm_client_held(const struct adamem_client *client);
+/* A client on `clock` that answers to `responses`. Its `number` orders simultaneous ones. */
+enum adamem_status adm_client_create(const struct adamem_client_desc *desc,
+                                     struct adamem_clock *clock, struct adm_responses *responses,
+                                     uint32_t number, struct adamem_client **client,
+                                     struct adamem_error *error);
+const struct adamem_client_desc *adm_client_desc(const struct adamem_client *client);
+struct adm_domain *adm_client_domain(const struct adamem_client *client);
+uint32_t adm_client_number(const struct adamem_client *client);
+uint32_t adm_client_free_places(const struct adamem_client *client);
+/* Whether the part behind it holds its accesses back. */
+bool adm_client_is_stalled(const struct adamem_client *client);
+/* Sends a valid access for which there is room. The caller may then set `site` and `stream`. */
+struct adm_transaction *adm_client_send(struct adamem_client *client,
+                                        const struct adamem_access *access);
+
+/* Takes the oldest response of all, which must be there. It stays readable until the next send. */
+const struct adm_transaction *adm_responses_take(struct adm_responses *responses);
+/* As adamem_gpu_peek() and adamem_gpu_pop(). */
+bool adm_responses_peek(const struct adm_responses *responses, uint32_t sm,
+                        struct adamem_response *response);
+bool adm_responses_pop(struct adm_responses *responses, uint32_t sm,
+                       struct adamem_response *response);
 
 #endif

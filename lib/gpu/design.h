@@ -10,6 +10,7 @@ struct adm_design {
     uint32_t controllers;
     uint32_t host_entries;      /* accesses that a host may have open at each SM and entry */
     uint32_t host_dram_entries; /* the same at each DRAM channel */
+    bool has_plugin;            /* a user's code, which is called from one thread only */
     double launch_overhead_ns;
     const uint64_t *carveout_bytes; /* the sizes that shared memory can take, ascending */
     size_t carveout_count;          /* they live as long as `parts` */

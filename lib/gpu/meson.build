@@ -1,11 +1,17 @@
 model_sources += files(
+  'access.c',
+  'carveout.c',
   'client.c',
+  'counters.c',
   'dispatcher.c',
+  'entry.c',
   'gpu.c',
-  'host.c',
+  'kernel.c',
   'resources.c',
   'run.c',
   'stream.c',
   'stuck.c',
   'tally.c',
+  'touch.c',
+  'untimed.c',
 )

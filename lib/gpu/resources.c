@@ -1,115 +1,63 @@
+/* Each kind of resource is busy for a fixed time for each count of a few counters. */
 #include "gpu/resources.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct kind {
     const char *name;
     const char *meaning;
-    const char *assumption;
     double ns; /* that one count keeps an instance busy */
     int counter_count;
     enum adm_counter counters[3];
-    uint32_t groups; /* if not 0, unit i belongs to instance i modulo this */
+    uint32_t groups; /* if not 0, so many instances share the units that keep the counters */
+    const char *assumption;
 };
+
+#define OF(name) ADM_COUNTER_##name
 
 static void list_kinds(const struct adamem_gpu *gpu, struct kind kinds[ADM_RESOURCE_COUNT])
 {
     const struct adamem_blueprint *parts = gpu->design.parts;
     const struct adamem_crossbar_desc *crossbar = parts->crossbar;
     const struct adamem_dram_desc *dram = parts->dram;
+    const char *const gpc_limit = "a limit shared by the SMs of a GPC";
+    const char *const dram_guess = "the DRAM bank map and GDDR6 timings";
+    uint32_t channels = gpu->design.controllers * dram->channels;
     double sm_ns = 1e3 / parts->sm->clock_mhz;
     double l2_ns = 1e3 / parts->l2->clock_mhz;
     double activate_ns = dram->rrd_ns > dram->faw_ns / 4 ? dram->rrd_ns : dram->faw_ns / 4;
+    /* clang-format off */
     const struct kind all[] = {
-        {"sm.dispatch",
-         "block launch rate",
-         NULL,
-         1 / parts->dispatcher->blocks_per_ns,
-         1,
-         {ADM_DISPATCH_BLOCKS},
-         0},
-        {"sm.issue",
-         "warp issue slots",
-         NULL,
-         sm_ns / parts->sm->sub_partitions,
-         2,
-         {ADM_SM_INSTRUCTIONS, ADM_SM_BANK_CONFLICTS},
-         0},
-        {"sm.fp64", "FP64 pipes", NULL, sm_ns, 1, {ADM_SM_FP64_CYCLES}, 0},
-        {"shared.banks", "shared memory banks", NULL, sm_ns, 1, {ADM_SHARED_WAVEFRONTS}, 0},
-        {"l1.pipeline", "load/store units and L1", NULL, sm_ns, 1, {ADM_LSU_BUSY_CYCLES}, 0},
-        {"crossbar.requests",
-         "SM ports, requests",
-         NULL,
-         sm_ns / crossbar->requests_per_cycle,
-         1,
-         {ADM_CROSSBAR_REQUESTS},
-         0},
-        {"crossbar.to_l2",
-         "SM ports, data to L2",
-         NULL,
-         sm_ns / crossbar->bytes_per_cycle,
-         1,
-         {ADM_CROSSBAR_REQUEST_BYTES},
-         0},
-        {"crossbar.from_l2",
-         "SM ports, data from L2",
-         NULL,
-         sm_ns / crossbar->bytes_per_cycle,
-         1,
-         {ADM_CROSSBAR_RESPONSE_BYTES},
-         0},
-        {"crossbar.groups",
-         "GPC ports, data from L2",
-         "a limit shared by the SMs of a GPC",
-         l2_ns / crossbar->group_bytes_per_cycle,
-         1,
-         {ADM_CROSSBAR_RESPONSE_BYTES},
-         (uint32_t)adm_min(crossbar->groups, crossbar->inputs)},
-        {"crossbar.group_stores",
-         "GPC ports, data to L2",
-         "a limit shared by the SMs of a GPC",
-         l2_ns / crossbar->store_flits_per_cycle,
-         1,
-         {ADM_CROSSBAR_STORE_FLITS},
-         (uint32_t)adm_min(crossbar->groups, crossbar->inputs)},
-        {"l2.lookups",
-         "L2 look-ups",
-         NULL,
-         l2_ns,
-         3,
-         {ADM_L2_READ_REQUESTS, ADM_L2_WRITE_REQUESTS, ADM_L2_ATOMIC_REQUESTS},
-         0},
-        {"l2.read_ports", "L2 read ports", NULL, l2_ns, 1, {ADM_L2_READ_PORT_CYCLES}, 0},
-        {"l2.write_ports",
-         "L2 write ports",
-         "the width of a slice's write port, and what an atomic costs it",
-         l2_ns,
-         1,
-         {ADM_L2_WRITE_PORT_CYCLES},
-         0},
-        {"dram.bus",
-         "DRAM data buses",
-         NULL,
-         8 / (dram->data_rate_gbps * dram->pins * dram->channels),
-         2,
-         {ADM_DRAM_READ_BYTES, ADM_DRAM_WRITE_BYTES},
-         0},
-        {"dram.activates",
-         "DRAM activate rate",
-         "the DRAM bank map and GDDR6 timings",
-         activate_ns,
-         1,
-         {ADM_DRAM_ACTIVATES},
-         gpu->design.controllers * dram->channels},
-        {"dram.banks",
-         "DRAM banks",
-         "the DRAM bank map and GDDR6 timings",
-         dram->rc_ns,
-         1,
-         {ADM_DRAM_ACTIVATES},
-         0},
+        {"sm.dispatch", "block launch rate", 1 / parts->dispatcher->blocks_per_ns,
+         1, {OF(dispatcher_blocks)}, 0, NULL},
+        {"sm.issue", "warp issue slots", sm_ns / parts->sm->sub_partitions,
+         2, {OF(sm_instructions), OF(sm_register_conflict_cycles)}, 0, NULL},
+        {"sm.fp64", "FP64 pipes", sm_ns, 1, {OF(sm_fp64_cycles)}, 0, NULL},
+        {"shared.banks", "shared memory banks", sm_ns, 1, {OF(lsu_shared_wavefronts)}, 0, NULL},
+        {"l1.pipeline", "load/store units and L1", sm_ns, 1, {OF(lsu_busy_cycles)}, 0, NULL},
+        {"crossbar.requests", "SM ports, requests", sm_ns / crossbar->requests_per_cycle,
+         1, {OF(crossbar_requests)}, 0, NULL},
+        {"crossbar.to_l2", "SM ports, data to L2", sm_ns / crossbar->bytes_per_cycle,
+         1, {OF(crossbar_request_bytes)}, 0, NULL},
+        {"crossbar.from_l2", "SM ports, data from L2", sm_ns / crossbar->bytes_per_cycle,
+         1, {OF(crossbar_response_bytes)}, 0, NULL},
+        {"crossbar.groups", "GPC ports, data from L2", l2_ns / crossbar->group_bytes_per_cycle,
+         1, {OF(crossbar_response_bytes)}, crossbar->groups, gpc_limit},
+        {"crossbar.group_stores", "GPC ports, data to L2", l2_ns / crossbar->store_flits_per_cycle,
+         1, {OF(crossbar_store_flits)}, crossbar->groups, gpc_limit},
+        {"l2.lookups", "L2 look-ups", l2_ns / parts->l2->lookups_per_cycle,
+         3, {OF(l2_read_requests), OF(l2_write_requests), OF(l2_atomic_requests)}, 0, NULL},
+        {"l2.read_ports", "L2 read ports", l2_ns, 1, {OF(l2_read_port_cycles)}, 0, NULL},
+        {"l2.write_ports", "L2 write ports", l2_ns, 1, {OF(l2_write_port_cycles)}, 0,
+         "the width of a slice's write port, and what an atomic costs it"},
+        {"dram.bus", "DRAM data buses", 1e3 / adm_dram_clock_mhz(dram),
+         1, {OF(bank_bus_cycles)}, channels, NULL},
+        {"dram.activates", "DRAM activate rate", activate_ns,
+         1, {OF(bank_activates)}, channels, dram_guess},
+        {"dram.banks", "DRAM banks", dram->rc_ns, 1, {OF(bank_activates)}, 0, dram_guess},
     };
+    /* clang-format on */
     _Static_assert(ADM_COUNT(all) == ADM_RESOURCE_COUNT, "one kind for each resource");
     memcpy(kinds, all, sizeof all);
 }
@@ -124,7 +72,7 @@ static double busy_ns(const struct adamem_gpu *gpu, const struct kind *kind, uin
     uint32_t units = adm_gpu_units(gpu, kind->counters[0]);
     uint32_t instances = instances_of(gpu, kind);
     /* A channel's banks follow each other, while a group's SMs take turns. */
-    bool consecutive = kind->counters[0] == ADM_DRAM_ACTIVATES;
+    bool consecutive = adm_counter_part(kind->counters[0]) == ADM_PART_bank;
     uint32_t first = consecutive ? instance * (units / instances) : instance;
     uint32_t end = consecutive ? first + units / instances : units;
     uint64_t count = 0;

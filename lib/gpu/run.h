@@ -2,29 +2,48 @@
 #ifndef ADM_RUN_H
 #define ADM_RUN_H
 
-#include "gpu/resources.h"
+#include "gpu/tally.h"
 
 struct adm_run {
     struct adamem_gpu *gpu;
     struct adamem_source source;
     struct adamem_run_options options;
-    struct adamem_work work;
-    struct adamem_result result;
-    uint64_t before[ADM_COUNTER_COUNT]; /* the totals when the present work started */
-    uint64_t next_interval_ps;
-    uint32_t steps;
-    bool source_failed;
     struct adamem_error error;
-    struct adm_resources resources;
-    struct adm_profile profile;
+    bool source_failed; /* so `error` already says where in the input */
+    uint64_t next_interval_ps;
+    uint64_t effort; /* since `keep_going` was last asked */
+    uint64_t tag;    /* of the last access of a stream */
+    struct adm_meter meter;
+
+    /* The present work. */
+    struct adamem_work work;
+    struct adm_arrays arrays;
+    struct adamem_result result;
+    struct adm_tally tally;
+    uint64_t queue_bound_ps; /* that a stream waited for nothing but a place in a host's queue */
 };
 
+/* Adds some effort, in cycles or accesses, and now and then asks whether to go on. */
+enum adamem_status adm_run_poll(struct adm_run *run, uint64_t effort);
 /*
- * Runs the next cycle that has events, or goes to `limit_ps` if none comes by then. With no limit
+ * Runs the next window that has events, or goes to `limit_ps` if none comes by then. With no limit
  * and no event, the model is stuck.
  */
-enum adamem_status adm_run_step(struct adm_run *run, uint64_t limit_ps);
-/* Sends the work's stream of accesses, until the last is answered. */
-enum adamem_status adm_run_stream(struct adm_run *run);
+enum adamem_status adm_run_step(struct adm_run *run, uint64_t limit_ps, bool lock_step);
+
+/* Each runs the present work, and adds it to `tally`. */
+enum adamem_status adm_run_kernel(struct adm_run *run);
+enum adamem_status adm_run_streams(struct adm_run *run);
+
+/* Starts the present kernel's blocks, from `source`. */
+enum adamem_status adm_run_dispatch(struct adm_run *run, const struct adamem_source *source);
+/* Runs them for a window. ADAMEM_BUSY while any are left. */
+enum adamem_status adm_run_window(struct adm_run *run);
+/* Runs all of the present kernel's blocks in no time. */
+enum adamem_status adm_run_untimed(struct adm_run *run);
+
+/* The bytes that shared memory takes from L1 while so many blocks of a kernel are resident. */
+uint64_t adm_carveout_bytes(const struct adamem_gpu *gpu, const struct adamem_work *kernel,
+                            uint32_t blocks_per_sm);
 
 #endif

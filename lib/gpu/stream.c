@@ -1,173 +1,294 @@
-/* Runs a stream of accesses that have no warps, as a host would send them. */
+/*
+ * Streams: accesses that have no warps, sent in order as a host would send them. A work may be
+ * many streams side by side. Each sends until it has to wait, for one of three things:
+ *
+ *   its next access's time;  a place in the entry's queue;  an answer, at its limit in flight
+ *
+ * The model runs in lock step, so that a stream goes on at the instant when its wait ends.
+ */
 #include "engine/part.h"
+#include "gpu/entry.h"
 #include "gpu/run.h"
+#include "gpu/touch.h"
+#include "sm/lanes.h"
+
+#include <stdlib.h>
 
 struct stream {
-    struct adamem_access piece; /* what goes next of the source's latest, if `door` is set */
-    struct adamem_access rest;
-    uint32_t door;
-    /* The last line that was sent to a controller, as its sectors often come one by one. */
-    struct {
-        uint64_t address;
-        uint64_t physical;
-        uint32_t door;
-    } line;
+    struct adamem_link link;      /* in `ready`, or among those that wait for a client */
+    struct adamem_access piece;   /* what goes next, if `client` is set */
+    struct adamem_access rest;    /* of an access that is longer than the entry takes */
+    struct adamem_client *client; /* whose queue takes the piece */
+    uint64_t lanes[ADAMEM_LANES]; /* the source's are valid only until its next call */
     uint64_t earliest_ps;
     uint64_t position;
-    uint64_t tag;
-    struct adamem_site *site;
-    bool unsent; /* `rest` is still to come */
+    struct adm_site_span site;
+    uint32_t number;
+    uint32_t in_flight;
+    bool has_rest;
     bool first_piece;
-    bool ended;
+    bool waits_for_time;
+    bool waits_for_answer;
 };
 
-#define NO_DOOR UINT32_MAX
+struct streams {
+    struct adm_run *run;
+    struct stream *all;
+    uint32_t count;
+    uint32_t ended;
+    struct adm_queue ready;
+    struct adm_queue *waiting_for_client;
+    uint32_t waiting_count;
+    const struct adamem_client *last_full;
+    uint64_t wake_ps; /* of the first that waits for a time */
+
+    /* The line that went to a controller last, as a trace often sends its sectors one by one. */
+    uint64_t line;
+    uint64_t physical_line;
+    struct adamem_client *line_client;
+};
+
+static enum adamem_status set_earliest(struct adm_run *run, struct stream *stream, uint64_t due)
+{
+    const struct adm_machine *machine = run->gpu->machine;
+    stream->earliest_ps = 0;
+    if (due == 0 || (unsigned)stream->piece.entry >= ADM_ENTRIES ||
+        run->options.mode == ADAMEM_RUN_UNTIMED) {
+        return ADAMEM_OK;
+    }
+    const struct adm_domain *domain =
+        adm_client_domain(machine->clients[machine->first_client[stream->piece.entry]]);
+    bool cycles = run->work.stream_count == 0 || run->work.stream_cycles;
+    if ((double)due / (cycles ? domain->cycles_per_ps : 1) >
+        (double)(ADAMEM_MAX_TIME_PS - run->result.start_ps)) {
+        return adm_fail(&run->error, ADAMEM_INVALID,
+                        "%.200s: access %llu is due %s %llu, beyond the limit of 53 days",
+                        run->work.name, (unsigned long long)stream->position + 1,
+                        cycles ? "in cycle" : "at picosecond", (unsigned long long)due);
+    }
+    stream->earliest_ps = run->result.start_ps + (cycles ? adm_time_of(domain, due) : due);
+    return ADAMEM_OK;
+}
+
+static enum adamem_status find_site(struct adm_run *run, struct stream *stream)
+{
+    const struct adamem_access *access = &stream->piece;
+    const struct adamem_site *last = stream->site.site;
+    uint64_t address = adm_first_address(access);
+    if (access->op == ADAMEM_OP_FENCE) {
+        stream->site.site = NULL;
+    } else if (last == NULL || last->op != access->op || last->space != access->space ||
+               last->pc != access->site || address - stream->site.first >= stream->site.bytes) {
+        const struct adamem_operation operation = {
+            .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
+        stream->site = adm_profile_site(&run->tally.profile, &operation, address);
+    }
+    return run->tally.profile.failed ? adm_no_memory(&run->error) : ADAMEM_OK;
+}
 
 static enum adamem_status read_access(struct adm_run *run, struct stream *stream)
 {
-    struct adm_machine *machine = run->gpu->machine;
-    struct adamem_access *access = &stream->piece;
-    uint64_t cycle = 0;
     static const struct adamem_access empty = {.size = sizeof empty};
+    const struct adamem_source *source = &run->source;
+    struct adamem_access *access = &stream->piece;
+    uint64_t due = 0;
     *access = empty;
     enum adamem_status status =
-        run->source.next_access(run->source.context, access, &cycle, &run->error);
-    stream->ended = status == ADAMEM_END;
+        run->work.stream_count != 0
+            ? source->next_stream_access(source->context, stream->number, access, &due, &run->error)
+            : source->next_access(source->context, access, &due, &run->error);
     if (status != ADAMEM_OK) {
-        run->source_failed = !stream->ended;
-        return stream->ended ? ADAMEM_OK : status;
+        run->source_failed = status != ADAMEM_END;
+        return status;
     }
-    stream->earliest_ps = 0;
-    if (cycle != 0 && (unsigned)access->entry <= ADAMEM_ENTRY_DRAM) {
-        const struct adm_domain *domain = machine->entry_domains[access->entry];
-        if ((double)cycle / domain->cycles_per_ps >
-            (double)(ADAMEM_MAX_TIME_PS - run->result.start_ps)) {
-            return adm_fail(&run->error, ADAMEM_INVALID,
-                            "%.200s: access %llu is due in cycle %llu, beyond the limit of 53 days",
-                            run->work.name, (unsigned long long)stream->position + 1,
-                            (unsigned long long)cycle);
-        }
-        stream->earliest_ps = run->result.start_ps + adm_time_of(domain, cycle);
+    if (access->lanes != NULL && access->mask != 0 && run->work.stream_count != 0) {
+        access->lanes = memcpy(stream->lanes, access->lanes, sizeof stream->lanes);
     }
-    struct adamem_operation operation = {
-        .op = (uint8_t)access->op, .space = (uint8_t)access->space, .pc = access->site};
-    stream->site = access->op != ADAMEM_OP_FENCE
-                       ? adm_profile_site(&run->profile, &operation, adm_first_address(access))
-                       : NULL;
-    stream->tag = ++adm_dispatcher_launch(machine->dispatcher)->tags;
+    access->tag = run->tag = adm_next_tag(run->gpu->machine->responses.clock, run->tag);
     stream->first_piece = true;
-    return ADAMEM_OK;
+    ADM_TRY(set_earliest(run, stream, due));
+    return find_site(run, stream);
 }
 
-static enum adamem_status map_lanes(struct adm_run *run, const struct adamem_access *access)
+/* Gives the piece's pages their frames, translates it unless an SM will, and finds its client. */
+static enum adamem_status route(struct streams *streams, struct stream *stream, uint64_t line)
 {
-    for (uint32_t left = access->mask; left != 0; left &= left - 1) {
-        ADM_TRY(adamem_page_table_map(run->gpu->machine->pages,
-                                      adm_lane_address(access, adm_lowest_bit(left)), access->bytes,
-                                      &run->error));
-    }
-    return ADAMEM_OK;
-}
-
-/* Translates a piece for the controllers, which lies in the line at `address`. */
-static enum adamem_status find_channel(struct adm_run *run, struct stream *stream, uint64_t address)
-{
+    struct adm_run *run = streams->run;
     struct adamem_access *piece = &stream->piece;
-    bool known = stream->line.door != NO_DOOR && stream->line.address == address;
+    if (piece->entry == ADAMEM_ENTRY_SM || piece->op == ADAMEM_OP_FENCE) {
+        stream->client = adm_entry_client(run->gpu, piece);
+        return adm_entry_map_pages(run->gpu, piece, &run->error);
+    }
+    bool known =
+        streams->line_client != NULL && streams->line == line && piece->entry == ADAMEM_ENTRY_DRAM;
     if (!known) {
-        ADM_TRY(adamem_gpu_translate(run->gpu, address, &stream->line.physical, &run->error));
-        stream->line.address = address;
+        ADM_TRY(adamem_gpu_translate(run->gpu, line, &streams->physical_line, &run->error));
     }
-    piece->address += stream->line.physical - address;
-    stream->door = stream->line.door = known ? stream->line.door : adm_gpu_door(run->gpu, piece);
+    piece->address += streams->physical_line - line;
+    stream->client = known ? streams->line_client : adm_entry_client(run->gpu, piece);
+    streams->line = line;
+    streams->line_client = piece->entry == ADAMEM_ENTRY_DRAM ? stream->client : NULL;
     return ADAMEM_OK;
 }
 
-/* Cuts off what the entry can take as one access, and gives its pages their frames. */
-static enum adamem_status cut_piece(struct adm_run *run, struct stream *stream)
+/* Cuts off as much of the stream as the entry takes in one access. */
+static enum adamem_status next_piece(struct streams *streams, struct stream *stream)
 {
+    struct adm_run *run = streams->run;
     struct adamem_access *piece = &stream->piece;
-    bool at_sm = piece->entry == ADAMEM_ENTRY_SM;
-    bool has_pages = piece->op != ADAMEM_OP_FENCE && piece->space == ADAMEM_SPACE_GLOBAL;
+    if (stream->has_rest) {
+        *piece = stream->rest;
+    } else {
+        ADM_TRY(read_access(run, stream));
+    }
     uint32_t line_bytes = run->gpu->design.parts->l2->cache->line_bytes;
-    uint32_t most =
-        line_bytes * (at_sm ? ADAMEM_LANES : 1) - (uint32_t)(piece->address & (line_bytes - 1));
-    piece->tag = stream->tag;
-    stream->unsent = piece->bytes > most && piece->mask == 0 && piece->sectors == 0;
-    if (stream->unsent) {
+    uint32_t offset = (uint32_t)(piece->address & (line_bytes - 1));
+    uint32_t most = line_bytes * (piece->entry == ADAMEM_ENTRY_SM ? ADAMEM_LANES : 1) - offset;
+    stream->has_rest = piece->bytes > most && piece->mask == 0 && piece->sectors == 0 &&
+                       (piece->byte_mask[0] | piece->byte_mask[1]) == 0;
+    if (stream->has_rest) {
         stream->rest = *piece;
         stream->rest.address += most;
         stream->rest.bytes -= most;
         piece->bytes = most;
     }
-    ADM_TRY(adm_gpu_check(run->gpu, piece, &run->error));
-    if (piece->entry == ADAMEM_ENTRY_DRAM) {
-        return find_channel(run, stream, piece->address & ~(uint64_t)(line_bytes - 1));
+    ADM_TRY(adm_entry_check(run->gpu, piece, &run->error));
+    return route(streams, stream, piece->address - offset);
+}
+
+/* False if the piece can go now. Otherwise the stream is now waiting. */
+static bool start_to_wait(struct streams *streams, struct stream *stream)
+{
+    uint32_t limit = streams->run->work.max_in_flight;
+    if (stream->earliest_ps > adamem_gpu_now_ps(streams->run->gpu)) {
+        stream->waits_for_time = true;
+        streams->wake_ps = adm_min(streams->wake_ps, stream->earliest_ps);
+    } else if (limit != 0 && stream->in_flight >= limit && stream->first_piece) {
+        stream->waits_for_answer = true;
+    } else if (adm_client_free_places(stream->client) == 0) {
+        adm_queue_push(&streams->waiting_for_client[adm_client_number(stream->client)],
+                       &stream->link);
+        streams->waiting_count++;
+        streams->last_full = stream->client;
+    } else {
+        return false;
     }
-    if (has_pages && !at_sm) {
-        ADM_TRY(adamem_gpu_translate(run->gpu, piece->address, &piece->address, &run->error));
-    } else if (has_pages && piece->mask == 0) {
-        ADM_TRY(adamem_page_table_map(run->gpu->machine->pages, piece->address, piece->bytes,
-                                      &run->error));
-    } else if (has_pages) {
-        ADM_TRY(map_lanes(run, piece));
+    return true;
+}
+
+static void send_piece(struct adm_run *run, struct stream *stream)
+{
+    const struct adamem_access *piece = &stream->piece;
+    if (stream->first_piece) {
+        ADM_OBSERVE(run->gpu->machine->responses.clock, .station = ADAMEM_STATION_ISSUE,
+                    .tag = piece->tag, .time_ps = adamem_gpu_now_ps(run->gpu),
+                    .address = adm_first_address(piece), .op = piece->op, .unit = piece->sm,
+                    .position = stream->position);
+        stream->position++;
+        stream->first_piece = false;
     }
-    stream->door = adm_gpu_door(run->gpu, piece);
+    if (run->options.mode == ADAMEM_RUN_UNTIMED) {
+        (void)adm_gpu_touch(run->gpu, piece, stream->site.site);
+    } else {
+        struct adm_transaction *sent = adm_entry_send(run->gpu, stream->client, piece);
+        sent->site = stream->site.site;
+        sent->stream = stream->number;
+        stream->in_flight++;
+    }
+    stream->client = NULL;
+}
+
+/* Streams that are ready take turns, a piece each. */
+static enum adamem_status send_what_can_go(struct streams *streams)
+{
+    for (struct adamem_link *link; (link = adm_queue_pop(&streams->ready)) != NULL;) {
+        struct stream *stream = (struct stream *)link;
+        enum adamem_status status =
+            stream->client == NULL ? next_piece(streams, stream) : ADAMEM_OK;
+        if (status == ADAMEM_END) {
+            streams->ended++;
+            continue;
+        }
+        ADM_TRY(status);
+        if (!start_to_wait(streams, stream)) {
+            send_piece(streams->run, stream);
+            adm_queue_push(&streams->ready, link);
+            ADM_TRY(adm_run_poll(streams->run, 1));
+        }
+    }
     return ADAMEM_OK;
 }
 
-static enum adamem_status next_piece(struct adm_run *run, struct stream *stream)
+static void take_answers(struct streams *streams)
 {
-    if (stream->unsent) {
-        stream->piece = stream->rest;
-    } else {
-        ADM_TRY(read_access(run, stream));
-    }
-    return stream->ended ? ADAMEM_OK : cut_piece(run, stream);
-}
-
-static enum adamem_status send_what_fits(struct adm_run *run, struct stream *stream)
-{
-    struct adm_machine *machine = run->gpu->machine;
-    uint32_t limit = run->work.max_in_flight;
-    for (;;) {
-        if (stream->door == NO_DOOR && !stream->ended) {
-            ADM_TRY(next_piece(run, stream));
+    struct adm_responses *responses = &streams->run->gpu->machine->responses;
+    while (responses->oldest != NULL) {
+        const struct adm_transaction *answered = adm_responses_take(responses);
+        struct stream *stream = &streams->all[answered->stream];
+        stream->in_flight--;
+        if (stream->waits_for_answer) {
+            stream->waits_for_answer = false;
+            adm_queue_push(&streams->ready, &stream->link);
         }
-        if (stream->door == NO_DOOR || stream->earliest_ps > machine->clock->now_ps ||
-            (limit != 0 && adm_client_held(machine->client) >= limit && stream->first_piece) ||
-            !adm_client_has_room(machine->client, stream->door)) {
-            return ADAMEM_OK;
+        struct adamem_link *waiting =
+            adm_queue_pop(&streams->waiting_for_client[adm_client_number(answered->client)]);
+        if (waiting != NULL) {
+            streams->waiting_count--;
+            adm_queue_push(&streams->ready, waiting);
         }
-        if (stream->first_piece) {
-            ADM_OBSERVE(machine->clock, .station = ADAMEM_STATION_ISSUE, .tag = stream->tag,
-                        .time_ps = machine->clock->now_ps,
-                        .address = adm_first_address(&stream->piece), .op = stream->piece.op,
-                        .unit = stream->piece.sm, .position = stream->position);
-            stream->position++;
-            stream->first_piece = false;
-        }
-        adm_client_send(machine->client, stream->door, 0, &stream->piece, stream->site);
-        stream->door = NO_DOOR;
     }
 }
 
-enum adamem_status adm_run_stream(struct adm_run *run)
+static void wake_those_due(struct streams *streams, uint64_t now_ps)
 {
-    const struct adm_machine *machine = run->gpu->machine;
-    struct stream stream = {.door = NO_DOOR, .line.door = NO_DOOR};
+    streams->wake_ps = ADAMEM_NEVER;
+    for (struct stream *stream = streams->all; stream < streams->all + streams->count; stream++) {
+        if (stream->waits_for_time && stream->earliest_ps <= now_ps) {
+            stream->waits_for_time = false;
+            adm_queue_push(&streams->ready, &stream->link);
+        } else if (stream->waits_for_time) {
+            streams->wake_ps = adm_min(streams->wake_ps, stream->earliest_ps);
+        }
+    }
+}
+
+static enum adamem_status run_to_the_end(struct streams *streams)
+{
+    struct adm_run *run = streams->run;
     for (;;) {
-        ADM_TRY(send_what_fits(run, &stream));
-        if (stream.ended && adm_client_held(machine->client) == 0) {
+        ADM_TRY(send_what_can_go(streams));
+        if (streams->ended == streams->count && run->gpu->machine->responses.outstanding == 0) {
             return ADAMEM_OK;
         }
-        bool early = stream.door != NO_DOOR && stream.earliest_ps > machine->clock->now_ps;
-        bool popped = false;
-        do {
-            ADM_TRY(adm_run_step(run, early ? stream.earliest_ps : ADAMEM_NEVER));
-            while (adm_client_pop(machine->client, 0, NULL)) {
-                popped = true;
-            }
-        } while (!popped && !early);
+        /* A full queue is itself the limit while the hardware behind it would take more. */
+        bool queue_bound =
+            streams->waiting_count != 0 && !adm_client_is_stalled(streams->last_full);
+        uint64_t before_ps = adamem_gpu_now_ps(run->gpu);
+        ADM_TRY(adm_run_step(run, streams->wake_ps, true));
+        uint64_t now_ps = adamem_gpu_now_ps(run->gpu);
+        run->queue_bound_ps += queue_bound ? now_ps - before_ps : 0;
+        take_answers(streams);
+        if (now_ps >= streams->wake_ps) {
+            wake_those_due(streams, now_ps);
+        }
     }
+}
+
+enum adamem_status adm_run_streams(struct adm_run *run)
+{
+    struct streams streams = {
+        .run = run, .count = (uint32_t)adm_max(run->work.stream_count, 1), .wake_ps = ADAMEM_NEVER};
+    streams.all = calloc(streams.count, sizeof *streams.all);
+    streams.waiting_for_client =
+        calloc(run->gpu->machine->first_client[ADM_ENTRIES], sizeof(struct adm_queue));
+    bool made = streams.all != NULL && streams.waiting_for_client != NULL;
+    for (uint32_t i = 0; made && i < streams.count; i++) {
+        streams.all[i].number = i;
+        adm_queue_push(&streams.ready, &streams.all[i].link);
+    }
+    enum adamem_status status = made ? run_to_the_end(&streams) : adm_no_memory(&run->error);
+    adm_meter_read(&run->meter, run->gpu, &run->tally);
+    free(streams.all);
+    free(streams.waiting_for_client);
+    return status;
 }

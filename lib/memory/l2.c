@@ -1,53 +1,70 @@
+/*
+ * One slice of L2.
+ *
+ *                    +-- hit ------------------------------------------------+
+ *   load --> tags ---+-- hit on a sector that is on its way: join its MSHR --+--> read port
+ *                    +-- miss: take an MSHR --> DRAM --> fill (write port) --+
+ *   store -> tags ------ write port --> acknowledgement
+ *              +-- dirty lines that leave --> write-back buffer --> DRAM
+ *
+ * An atomic goes both ways: through the write port, and then on as a load. A request enters at
+ * on_send(), waits in try_to_serve() until the tags, its port and the buffers can take it, is
+ * looked up in serve(), and leaves in answer().
+ */
 #include "address/map.h"
-#include "cache/fetch.h"
+#include "cache/mshr.h"
 #include "engine/part.h"
 #include "memory/parts.h"
 
-enum { FIRST_COUNTER = ADM_L2_READ_REQUESTS, LAST_COUNTER = ADM_L2_WRITE_PORT_CYCLES };
-
-struct adamem_l2 {
-    struct adamem_link timer; /* admits the request at the door */
-    struct adm_domain *domain;
-    struct adm_queue door;
-    uint64_t lookup_free; /* the first cycle in which each is free */
-    uint64_t read_free;
-    uint64_t write_free;
-    /* The last two addresses that it heard of, so as to find their sets only once. */
-    uint64_t expected_addresses[2];
-    uint32_t expected_sets[2];
-    bool starved; /* the door waits for a fetch or a write-back to end */
-    uint16_t read_cycles[ADAMEM_MAX_SECTORS + 1]; /* by number of sectors */
-    uint16_t write_cycles[ADAMEM_MAX_SECTORS + 1];
-    struct adm_fetches fetches;
-    uint32_t write_backs_left;
-    /* Reads and write-backs leave apart, so that neither can block the other. */
-    struct adm_outbox reads;
-    struct adm_outbox writes;
-    struct adamem_port port;
-    struct adamem_port read_sender;
-    struct adamem_port write_sender;
-    uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
-    struct adamem_l2_desc desc;
-    struct adamem_cache cache;
+/* A port of the data array. It moves one request's sectors at a time. */
+struct data_port {
+    uint64_t free; /* the first cycle that is not booked */
+    uint64_t bytes_per_cycle;
+    uint64_t counted_until;                  /* cycles times `bytes_per_cycle`: see count_bytes() */
+    uint16_t cycles[ADAMEM_MAX_SECTORS + 1]; /* by number of sectors */
 };
 
-static uint32_t set_of(const struct adamem_l2 *l2, uint64_t address)
+struct adamem_l2 {
+    struct adamem_link retry_timer;
+    struct adm_domain *domain;
+    struct adm_queue stalled;
+    bool full;             /* the first of those waits for an MSHR or for the write-back buffer */
+    uint32_t lookups;      /* made so far in `lookup_cycle` */
+    uint64_t lookup_cycle; /* the first in which the tags are free */
+    struct data_port read_port;
+    struct data_port write_port;
+    struct adm_mshrs mshrs;
+    ADM_POOL(struct adamem_request) write_back_buffer;
+    /* Reads and write-backs leave apart, so that neither can block the other. */
+    struct adm_sender reads;
+    struct adm_sender writes;
+    struct adamem_port port;
+    struct adm_l2_counters counters;
+    struct adamem_l2_desc desc;
+    struct adamem_cache cache;
+    struct adm_host_memo host_sets;
+};
+
+static uint64_t hash_to_set(const void *context, uint64_t address)
 {
+    const struct adamem_l2 *l2 = context;
     if (l2->desc.map == NULL) {
         return adm_cache_set_of(&l2->cache, address);
-    }
-    if (address == l2->expected_addresses[0] || address == l2->expected_addresses[1]) {
-        return l2->expected_sets[address == l2->expected_addresses[1]];
     }
     uint32_t set = adm_map_l2_set(l2->desc.map, address);
     return set < l2->cache.set_count ? set : set % l2->cache.set_count;
 }
 
-/* The sectors that a request's cache operator adds to a fetch. */
+static uint32_t set_of(struct adamem_l2 *l2, uint64_t address)
+{
+    return (uint32_t)adm_host_recall(&l2->host_sets, hash_to_set, l2, address);
+}
+
+/* The sectors that a request's cache operator adds to a miss. */
 static uint32_t wider_sectors(const struct adamem_l2 *l2, const struct adamem_request *request)
 {
     uint32_t all = l2->cache.all_sectors;
-    if (request->cache & ADAMEM_CACHE_FETCH_LINE) {
+    if (request->cache & (ADAMEM_CACHE_FETCH_LINE | ADAMEM_CACHE_FETCH_PAIR)) {
         return all;
     }
     if (request->cache & ADAMEM_CACHE_FETCH_HALF) {
@@ -57,129 +74,172 @@ static uint32_t wider_sectors(const struct adamem_l2 *l2, const struct adamem_re
     return 0;
 }
 
-/* Answers a request that has all that it needs, through the read port if it returns data. */
-static void answer(struct adamem_l2 *l2, struct adamem_request *request, uint64_t cycle)
+/* Updates the tags. The request's `dram_sectors` are then what must be read from DRAM. */
+static void look_up(struct adamem_l2 *l2, struct adamem_request *request, uint32_t set,
+                    bool counted, struct adm_lookup *lookup)
 {
-    if (request->op == ADAMEM_OP_STORE || request->op == ADAMEM_OP_REDUCTION) {
-        adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.store_latency_cycles));
+    adm_cache_access(&l2->cache, set, request, wider_sectors(l2, request), true, lookup);
+    request->dram_sectors = (uint8_t)(request->op != ADAMEM_OP_STORE ? lookup->missed : 0);
+    request->level = request->dram_sectors != 0 ? ADAMEM_LEVEL_DRAM : ADAMEM_LEVEL_L2;
+    if (request->op == ADAMEM_OP_LOAD) {
         return;
     }
-    uint32_t cycles = l2->read_cycles[adm_sector_count(request->sectors)];
-    cycle = adm_max(cycle, l2->read_free);
-    l2->read_free = cycle + cycles;
-    ADM_COUNTER(l2, ADM_L2_READ_PORT_CYCLES) += cycles;
-    adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.latency_cycles));
+    if (lookup->line != NULL && l2->cache.desc.write_back) {
+        lookup->line->counted |= counted;
+    } else {
+        /* What the cache does not keep goes straight on. */
+        lookup->write_backs[lookup->write_back_count++] =
+            (struct adm_line){.address = request->address, .dirty = request->sectors};
+    }
 }
 
-/* Books the write port, and returns the first of the cycles. */
-static uint64_t book_write(struct adamem_l2 *l2, uint64_t cycle, uint64_t cycles)
+/* Records the outcome of a look-up in the counters and for the observer. */
+static void record(struct adamem_l2 *l2, const struct adamem_request *request, uint32_t set,
+                   uint32_t missed, uint64_t cycle)
 {
-    cycle = adm_max(cycle, l2->write_free);
-    l2->write_free = cycle + cycles;
-    ADM_COUNTER(l2, ADM_L2_WRITE_PORT_CYCLES) += cycles;
-    return cycle;
-}
-
-static void write_back(struct adamem_l2 *l2, uint64_t address, uint32_t sectors)
-{
-    struct adamem_request *request = adm_stock_take(&l2->domain->clock->requests);
-    l2->write_backs_left--;
-    *request = (struct adamem_request){.reply = &l2->write_sender,
-                                       .address = address,
-                                       .op = ADAMEM_OP_STORE,
-                                       .sectors = (uint8_t)sectors,
-                                       .tag = ADAMEM_NO_TAG};
-    ADM_COUNTER(l2, ADM_L2_WRITE_BACK_SECTORS) += adm_sector_count(sectors);
-    adm_outbox_send(&l2->writes, request);
-}
-
-static void count(struct adamem_l2 *l2, const struct adamem_request *request, uint32_t missed)
-{
+    struct adm_l2_counters *counters = &l2->counters;
     uint32_t sectors = adm_sector_count(request->sectors);
     if (request->op == ADAMEM_OP_LOAD) {
         uint32_t misses = adm_sector_count(request->sectors & missed);
-        ADM_COUNTER(l2, ADM_L2_READ_REQUESTS)++;
-        ADM_COUNTER(l2, ADM_L2_READ_SECTORS) += sectors;
-        ADM_COUNTER(l2, ADM_L2_READ_SECTOR_HITS) += sectors - misses;
-        ADM_COUNTER(l2, ADM_L2_READ_SECTOR_MISSES) += misses;
+        counters->read_requests++;
+        counters->read_sectors += sectors;
+        counters->read_sector_hits += sectors - misses;
+        counters->read_sector_misses += misses;
     } else if (request->op == ADAMEM_OP_STORE) {
-        ADM_COUNTER(l2, ADM_L2_WRITE_REQUESTS)++;
-        ADM_COUNTER(l2, ADM_L2_WRITE_SECTORS) += sectors;
+        counters->write_requests++;
+        counters->write_sectors += sectors;
     } else {
-        ADM_COUNTER(l2, ADM_L2_ATOMIC_REQUESTS)++;
-        ADM_COUNTER(l2, ADM_L2_ATOMIC_SECTORS) += sectors;
+        counters->atomic_requests++;
+        counters->atomic_sectors += sectors;
     }
+    counters->fill_sectors += adm_sector_count(request->dram_sectors);
+    ADM_OBSERVE_REQUEST(l2->domain->clock, request, .station = ADAMEM_STATION_L2,
+                        .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice,
+                        .index = set, .hit = request->dram_sectors == 0, .missed = missed);
+}
+
+static uint64_t bytes_of(const struct adamem_l2 *l2, const struct adamem_request *request)
+{
+    return (uint64_t)adm_sector_count(request->sectors) * l2->cache.desc.sector_bytes;
+}
+
+/*
+ * A port is booked ahead, but its bytes should count only as they move. So each port notes when
+ * all that was counted can have moved, and adm_l2_counters() takes off what lies after its time.
+ */
+static void count_bytes(struct adamem_l2 *l2, struct data_port *port, uint64_t *counter,
+                        const struct adamem_request *request)
+{
+    uint64_t bytes = bytes_of(l2, request);
+    *counter += bytes;
+    (void)adm_book(&port->counted_until, adm_now(l2->domain) * port->bytes_per_cycle, bytes);
+}
+
+/* Answers a request that has all that it needs, through the read port if it returns data. */
+static void answer(struct adamem_l2 *l2, struct adamem_request *request, uint64_t cycle)
+{
+    if (!adm_returns_data(request->op)) {
+        adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.store_latency_cycles));
+        return;
+    }
+    uint32_t cycles = l2->read_port.cycles[adm_sector_count(request->sectors)];
+    cycle = adm_book(&l2->read_port.free, cycle, cycles);
+    l2->counters.read_port_cycles += cycles;
+    count_bytes(l2, &l2->read_port, &l2->counters.read_bytes, request);
+    adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.latency_cycles));
+}
+
+/* Passes a store's or an atomic's data through the write port, and returns when that ends. */
+static uint64_t write_data(struct adamem_l2 *l2, const struct adamem_request *request,
+                           uint64_t cycle)
+{
+    uint64_t cycles = (uint64_t)l2->desc.store_overhead_cycles +
+                      l2->write_port.cycles[adm_sector_count(request->sectors)] +
+                      (uint64_t)request->conflicts * l2->desc.atomic_cycles;
+    l2->counters.write_port_cycles += cycles;
+    count_bytes(l2, &l2->write_port, &l2->counters.write_bytes, request);
+    return adm_book(&l2->write_port.free, cycle, cycles) + cycles;
+}
+
+/* The request that takes a dirty line to DRAM, where `cause` has pushed it out. */
+static struct adamem_request write_back_of(const struct adm_line *line,
+                                           const struct adamem_request *cause)
+{
+    return (struct adamem_request){.address = line->address,
+                                   .op = ADAMEM_OP_STORE,
+                                   .sectors = line->dirty,
+                                   .tag = ADAMEM_NO_TAG,
+                                   .site = cause->site,
+                                   .sm = cause->sm};
+}
+
+static void record_write_back(struct adamem_l2 *l2, const struct adamem_request *write,
+                              uint64_t cycle)
+{
+    l2->counters.write_back_sectors += adm_sector_count(write->sectors);
+    ADM_OBSERVE_REQUEST(l2->domain->clock, write, .station = ADAMEM_STATION_WRITE_BACK,
+                        .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice);
 }
 
 static void serve(struct adamem_l2 *l2, struct adamem_request *request, uint64_t cycle)
 {
-    uint32_t set = set_of(l2, request->address);
     struct adm_lookup lookup;
-    adm_cache_access(&l2->cache, set, request, wider_sectors(l2, request), true, &lookup);
-    uint32_t missed = request->op != ADAMEM_OP_STORE ? lookup.missed : 0;
-    count(l2, request, missed);
-    ADM_OBSERVE_REQUEST(l2->domain->clock, request, .station = ADAMEM_STATION_L2,
-                        .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice,
-                        .index = set, .hit = missed == 0);
-    l2->lookup_free = cycle + 1;
-    request->level = missed != 0 ? ADAMEM_LEVEL_DRAM : ADAMEM_LEVEL_L2;
-    request->dram_sectors = (uint8_t)missed;
-
+    uint32_t set = set_of(l2, request->address);
+    look_up(l2, request, set, true, &lookup);
+    record(l2, request, set, lookup.missed, cycle);
     for (uint32_t i = 0; i < lookup.write_back_count; i++) {
-        write_back(l2, lookup.write_backs[i].address, lookup.write_backs[i].sectors);
+        struct adamem_request *write = adm_pool_take(&l2->write_back_buffer);
+        *write = write_back_of(&lookup.write_backs[i], request);
+        record_write_back(l2, write, cycle);
+        adm_send(&l2->writes, write);
     }
-    uint64_t done = cycle;
-    if (request->op != ADAMEM_OP_LOAD) {
-        if (lookup.line == NULL || !l2->cache.desc.write_back) {
-            write_back(l2, request->address, request->sectors);
-        }
-        uint64_t cycles = (uint64_t)l2->desc.store_overhead_cycles +
-                          l2->write_cycles[adm_sector_count(request->sectors)] +
-                          (uint64_t)request->conflicts * l2->desc.atomic_cycles;
-        done = book_write(l2, cycle, cycles) + cycles;
-    }
-    if (request->op == ADAMEM_OP_STORE) {
-        answer(l2, request, done);
-        return;
-    }
-    adm_fetch_check_line(&l2->fetches, lookup.line);
-    if (missed != 0) {
-        adm_fetch_start(&l2->fetches, request, missed, lookup.line, &l2->read_sender);
-        request->op = ADAMEM_OP_LOAD;
-        request->time_ps = adm_time_of(l2->domain, cycle);
-        ADM_COUNTER(l2, ADM_L2_FILL_SECTORS) += adm_sector_count(missed);
-        adm_outbox_send(&l2->reads, request);
-    } else if (lookup.line == NULL || !adm_fetch_join_line(&l2->fetches, lookup.line, request)) {
+    uint64_t done = request->op != ADAMEM_OP_LOAD ? write_data(l2, request, cycle) : cycle;
+    if (request->dram_sectors != 0) {
+        struct adm_mshr *mshr = adm_mshr_miss(&l2->mshrs, request, lookup.missed, lookup.line);
+        mshr->request.op = ADAMEM_OP_LOAD;
+        mshr->request.time_ps = adm_time_of(l2->domain, cycle);
+        adm_send(&l2->reads, &mshr->request);
+    } else if (request->op == ADAMEM_OP_STORE ||
+               !adm_mshr_merge(&l2->mshrs, lookup.line, request)) {
         answer(l2, request, done);
     }
 }
 
-/* Whether there is room for the fetch and the write-backs that a request may cause. */
-static bool has_room(const struct adamem_l2 *l2, const struct adamem_request *request)
+/* Whether there is room for the miss and the write-backs that a request may cause. */
+static bool has_room(struct adamem_l2 *l2, const struct adamem_request *request)
 {
-    bool can_fetch = l2->fetches.pool.available > 0 || request->op == ADAMEM_OP_STORE;
-    bool can_write_back = l2->write_backs_left >= ADM_MAX_WRITE_BACKS;
-    if (can_fetch && can_write_back) {
+    bool can_miss = adm_pool_available(&l2->mshrs.pool) > 0 || request->op == ADAMEM_OP_STORE;
+    bool can_write_back = adm_pool_available(&l2->write_back_buffer) >= ADM_MAX_WRITE_BACKS;
+    if (can_miss && can_write_back) {
         return true;
     }
     return (can_write_back || request->op == ADAMEM_OP_LOAD) &&
            adm_cache_holds(&l2->cache, set_of(l2, request->address), request);
 }
 
-/* Serves a request if it can now; otherwise arranges for the timer to fire when it might. */
+static void book_tags(struct adamem_l2 *l2, uint64_t cycle)
+{
+    uint32_t lookups = cycle == l2->lookup_cycle ? l2->lookups + 1 : 1;
+    bool last = lookups >= l2->desc.lookups_per_cycle;
+    l2->lookups = last ? 0 : lookups;
+    l2->lookup_cycle = cycle + last;
+}
+
+/* Serves a request if it can now. If not, something will set off the retry timer. */
 static bool try_to_serve(struct adamem_l2 *l2, struct adamem_request *request)
 {
-    uint64_t port_free = request->op == ADAMEM_OP_LOAD ? l2->read_free : l2->write_free;
-    uint64_t cycle = adm_max(adm_arrival(l2->domain, request->time_ps), l2->lookup_free);
+    uint64_t port_free = request->op == ADAMEM_OP_LOAD ? l2->read_port.free : l2->write_port.free;
+    uint64_t cycle = adm_max(adm_arrival(l2->domain, request->time_ps), l2->lookup_cycle);
     cycle = adm_max(cycle, port_free - adm_min(port_free, l2->desc.port_queue_cycles));
     if (cycle > adm_now(l2->domain) + ADM_BOOKING_CYCLES) {
-        adm_arm(l2->domain, &l2->timer, cycle);
+        adm_arm(l2->domain, &l2->retry_timer, cycle);
         return false;
     }
-    l2->starved = !has_room(l2, request);
-    if (l2->starved) {
+    l2->full = !has_room(l2, request);
+    if (l2->full) {
         return false;
     }
+    book_tags(l2, cycle);
     serve(l2, request, cycle);
     return true;
 }
@@ -187,104 +247,133 @@ static bool try_to_serve(struct adamem_l2 *l2, struct adamem_request *request)
 static bool on_send(void *context, struct adamem_request *request)
 {
     struct adamem_l2 *l2 = context;
-    if (l2->door.head == NULL && try_to_serve(l2, request)) {
+    if (l2->stalled.head == NULL && try_to_serve(l2, request)) {
         return true;
     }
-    adm_queue_push(&l2->door, &request->link);
+    adm_queue_push(&l2->stalled, &request->link);
     return false;
 }
 
-static void on_timer(struct adamem_link *timer)
+static void on_retry_timer(struct adamem_link *timer)
 {
     struct adamem_l2 *l2 = timer->owner;
     timer->cycle = ADAMEM_NEVER;
-    while (l2->door.head != NULL) {
-        struct adm_queue before = l2->door;
-        struct adamem_request *request = adm_request_of(adm_queue_pop(&l2->door));
+    while (l2->stalled.head != NULL) {
+        struct adm_queue before = l2->stalled;
+        struct adamem_request *request = adm_request_of(adm_queue_pop(&l2->stalled));
         const struct adamem_port *sender = request->reply;
         if (!try_to_serve(l2, request)) {
-            l2->door = before;
+            l2->stalled = before;
             return;
         }
         adm_wake(sender);
     }
 }
 
-static void room_appears(struct adamem_l2 *l2)
+static void retry_if_full(struct adamem_l2 *l2)
 {
-    if (l2->starved) {
-        l2->starved = false;
-        adm_arm(l2->domain, &l2->timer, adm_now(l2->domain));
+    if (l2->full) {
+        l2->full = false;
+        adm_arm(l2->domain, &l2->retry_timer, adm_now(l2->domain));
     }
 }
 
 static void on_fill(struct adamem_link *link)
 {
     struct adamem_l2 *l2 = link->owner;
-    struct adamem_request *request = adm_request_of(link);
-    const struct adm_fetch *fetch = request->note;
+    struct adm_mshr *mshr = adm_mshr_of(adm_request_of(link));
     uint64_t cycle = link->cycle;
-    if (fetch->line != NULL) {
-        cycle = book_write(l2, cycle, l2->write_cycles[adm_sector_count(fetch->sectors)]);
+    if (mshr->cached) {
+        uint32_t cycles = l2->write_port.cycles[adm_sector_count(mshr->request.sectors)];
+        cycle = adm_book(&l2->write_port.free, cycle, cycles);
+        l2->counters.write_port_cycles += cycles;
     }
-    ADM_OBSERVE_REQUEST(l2->domain->clock, request, .station = ADAMEM_STATION_L2_FILL,
+    ADM_OBSERVE_REQUEST(l2->domain->clock, &mshr->request, .station = ADAMEM_STATION_L2_FILL,
                         .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice);
-    request->level = ADAMEM_LEVEL_DRAM;
-    request->dram_sectors = fetch->sectors;
-    struct adm_queue served = adm_fetch_end(&l2->fetches, request);
-    while (served.head != NULL) {
-        answer(l2, adm_request_of(adm_queue_pop(&served)), cycle);
+    struct adm_queue complete = adm_mshr_fill(&l2->mshrs, mshr);
+    while (complete.head != NULL) {
+        answer(l2, adm_request_of(adm_queue_pop(&complete)), cycle);
     }
-    room_appears(l2);
+    retry_if_full(l2);
 }
 
-static void on_read_answered(void *context, struct adamem_request *request)
+/* DRAM answers a read as soon as it knows when the data will come. */
+static void on_read_answered(void *context, struct adamem_request *fill)
 {
     struct adamem_l2 *l2 = context;
-    ADM_PREFETCH(request->note);
-    adm_delay(l2->domain, request, on_fill, l2, adm_arrival(l2->domain, request->time_ps));
+    adm_host_prefetch(fill->note, 1);
+    adm_host_prefetch(fill->origin, sizeof *fill);
+    adm_delay(l2->domain, fill, on_fill, l2, adm_arrival(l2->domain, fill->time_ps));
 }
 
-/* A write-back's place is free as soon as the part below has fixed its time. */
-static void on_write_answered(void *context, struct adamem_request *request)
+/* A write-back's entry is free as soon as DRAM has fixed its time. */
+static void on_write_answered(void *context, struct adamem_request *write)
 {
     struct adamem_l2 *l2 = context;
-    adm_stock_give(&l2->domain->clock->requests, request);
-    l2->write_backs_left++;
-    room_appears(l2);
+    adm_pool_give(&l2->write_back_buffer, write);
+    retry_if_full(l2);
 }
 
 static void on_read_wake(void *context)
 {
-    adm_outbox_wake(&((struct adamem_l2 *)context)->reads);
+    adm_send_waiting(&((struct adamem_l2 *)context)->reads);
 }
 
 static void on_write_wake(void *context)
 {
-    adm_outbox_wake(&((struct adamem_l2 *)context)->writes);
+    adm_send_waiting(&((struct adamem_l2 *)context)->writes);
 }
 
-static void on_expect(void *context, const struct adamem_request *request)
+/* A write-back in no time. It counts if its cause does, or the store that dirtied the line did. */
+static void touch_write_back(struct adamem_l2 *l2, const struct adm_line *line,
+                             const struct adamem_request *cause)
 {
-    struct adamem_l2 *l2 = context;
-    uint32_t set = set_of(l2, request->address);
-    l2->expected_addresses[1] = l2->expected_addresses[0];
-    l2->expected_sets[1] = l2->expected_sets[0];
-    l2->expected_addresses[0] = request->address;
-    l2->expected_sets[0] = set;
-    adm_cache_expect(&l2->cache, set, request);
+    struct adamem_request write = write_back_of(line, cause);
+    if (line->counted || (cause->cache & ADM_COUNTED_TOUCH)) {
+        write.cache = ADM_COUNTED_TOUCH;
+        record_write_back(l2, &write, adm_now(l2->domain));
+    }
+    adm_touch(l2->desc.below, &write);
 }
 
+/* An untimed access takes the same way at once, and so needs no port and no MSHR. */
 static void on_touch(void *context, struct adamem_request *request)
 {
     struct adamem_l2 *l2 = context;
     struct adm_lookup lookup;
-    adm_cache_access(&l2->cache, set_of(l2, request->address), request, wider_sectors(l2, request),
-                     true, &lookup);
-    request->level = ADAMEM_LEVEL_L2;
-    if (request->op != ADAMEM_OP_STORE && lookup.missed != 0) {
-        adm_touch(l2->desc.below, request);
+    uint32_t set = (uint32_t)hash_to_set(l2, request->address);
+    bool counted = request->cache & ADM_COUNTED_TOUCH;
+    look_up(l2, request, set, counted, &lookup);
+    if (counted) {
+        record(l2, request, set, lookup.missed, adm_now(l2->domain));
+        l2->counters.read_bytes += adm_returns_data(request->op) ? bytes_of(l2, request) : 0;
+        l2->counters.write_bytes += request->op != ADAMEM_OP_LOAD ? bytes_of(l2, request) : 0;
     }
+    for (uint32_t i = 0; i < lookup.write_back_count; i++) {
+        touch_write_back(l2, &lookup.write_backs[i], request);
+    }
+    if (request->dram_sectors != 0) {
+        struct adamem_request read = *request;
+        read.op = ADAMEM_OP_LOAD;
+        read.sectors = request->dram_sectors;
+        adm_touch(l2->desc.below, &read);
+        request->level = read.level;
+    }
+}
+
+static void adm_host_on_expect(void *context, const struct adamem_request *request)
+{
+    struct adamem_l2 *l2 = context;
+    adm_host_expect_access(&l2->cache, set_of(l2, request->address), request);
+}
+
+static struct data_port make_port(uint32_t bytes_per_cycle, uint64_t sector_bytes)
+{
+    struct data_port port = {.bytes_per_cycle = bytes_per_cycle};
+    for (uint32_t sectors = 0; sectors <= ADAMEM_MAX_SECTORS; sectors++) {
+        port.cycles[sectors] = (uint16_t)adm_divide_up(sectors * sector_bytes, bytes_per_cycle);
+    }
+    return port;
 }
 
 enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct adamem_clock *clock,
@@ -295,7 +384,7 @@ enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct a
     *made = NULL;
     ADM_REQUIRE("l2", adm_is_receiver(desc.below));
     ADM_REQUIRE("l2", desc.read_bytes_per_cycle >= 1 && desc.write_bytes_per_cycle >= 1);
-    ADM_REQUIRE("l2", adm_within(desc.max_misses, 1, ADM_MAX_FETCHES));
+    ADM_REQUIRE("l2", adm_is_entry_count(desc.max_misses));
     ADM_REQUIRE("l2", adm_is_entry_count(desc.max_write_backs));
     ADM_REQUIRE("l2", desc.cache != NULL && desc.cache->line_bytes <= ADAMEM_MAX_LINE_BYTES);
     struct adm_domain *domain = NULL;
@@ -305,28 +394,20 @@ enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct a
     if (l2 == NULL) {
         return status;
     }
+    struct adm_arena *arena = adm_clock_arena(clock);
     l2->desc = desc;
     l2->domain = domain;
-    l2->expected_addresses[0] = l2->expected_addresses[1] = UINT64_MAX;
-    l2->timer = adm_timer(on_timer, l2);
-    l2->fetches = adm_fetches_make(&clock->arena, desc.max_misses);
-    /* A request starts while one place is free, and may then need more. */
-    l2->write_backs_left = desc.max_write_backs + ADM_MAX_WRITE_BACKS - 1;
-    adm_stock_add(&clock->requests, &clock->arena, l2->write_backs_left,
-                  sizeof(struct adamem_request));
-    l2->reads.below = l2->writes.below = desc.below;
+    l2->retry_timer = adm_timer(on_retry_timer, l2);
+    l2->reads = adm_sender_make(desc.below, l2, on_read_answered, on_read_wake);
+    l2->writes = adm_sender_make(desc.below, l2, on_write_answered, on_write_wake);
     l2->port = (struct adamem_port){sizeof l2->port, l2, .send = on_send, .touch = on_touch,
-                                    .expect = on_expect};
-    l2->read_sender = (struct adamem_port){sizeof l2->port, l2, .respond = on_read_answered,
-                                           .wake = on_read_wake};
-    l2->write_sender = (struct adamem_port){sizeof l2->port, l2, .respond = on_write_answered,
-                                            .wake = on_write_wake};
-    ADM_TRY(adm_cache_init(&l2->cache, desc.cache, desc.slice, &clock->arena, error));
-    for (uint32_t sectors = 0; sectors <= ADAMEM_MAX_SECTORS; sectors++) {
-        uint32_t bytes = sectors * l2->cache.desc.sector_bytes;
-        l2->read_cycles[sectors] = (uint16_t)adm_divide_up(bytes, desc.read_bytes_per_cycle);
-        l2->write_cycles[sectors] = (uint16_t)adm_divide_up(bytes, desc.write_bytes_per_cycle);
-    }
+                                    .expect = adm_host_on_expect};
+    adm_mshrs_init(&l2->mshrs, arena, desc.max_misses);
+    /* A request starts while one entry is free, and may then need more. */
+    adm_pool_init(&l2->write_back_buffer, arena, desc.max_write_backs + ADM_MAX_WRITE_BACKS - 1);
+    ADM_TRY(adm_cache_init(&l2->cache, desc.cache, desc.slice, arena, error));
+    l2->read_port = make_port(desc.read_bytes_per_cycle, l2->cache.desc.sector_bytes);
+    l2->write_port = make_port(desc.write_bytes_per_cycle, l2->cache.desc.sector_bytes);
     *made = l2;
     return adm_clock_hold(clock, error);
 }
@@ -339,19 +420,31 @@ void adamem_l2_destroy(struct adamem_l2 *l2)
     }
 }
 
-struct adm_counters adm_l2_counters(const struct adamem_l2 *l2)
+static uint64_t bytes_after(const struct data_port *port, uint64_t cycle)
 {
-    return ADM_COUNTERS_OF(l2);
+    return port->counted_until - adm_min(port->counted_until, cycle * port->bytes_per_cycle);
+}
+
+struct adm_l2_counters adm_l2_counters(const struct adamem_l2 *l2, uint64_t now_ps)
+{
+    struct adm_l2_counters counters = l2->counters;
+    uint64_t cycle = adm_cycle_at(l2->domain, adm_max(now_ps, l2->domain->clock->now_ps));
+    counters.read_bytes -= bytes_after(&l2->read_port, cycle);
+    counters.write_bytes -= bytes_after(&l2->write_port, cycle);
+    return counters;
 }
 
 uint64_t adamem_l2_counter(const struct adamem_l2 *l2, const char *name)
 {
-    return adm_counters_named(adm_l2_counters(l2), name);
+    struct adm_l2_counters counters = adm_l2_counters(l2, l2->domain->clock->now_ps);
+    return adm_counter_named(name, ADM_PART_l2, &counters);
 }
 
-uint32_t adm_l2_held(const struct adamem_l2 *l2)
+void adm_l2_describe(const struct adamem_l2 *l2, struct adm_text *text)
 {
-    return l2->desc.max_misses - l2->fetches.pool.available;
+    if (adm_pool_in_use(&l2->mshrs.pool) != 0) {
+        adm_text_add(text, "; %u misses wait for DRAM", adm_pool_in_use(&l2->mshrs.pool));
+    }
 }
 
 const struct adamem_port *adamem_l2_port(const struct adamem_l2 *l2)
@@ -364,9 +457,13 @@ const struct adamem_cache *adamem_l2_cache(const struct adamem_l2 *l2)
     return &l2->cache;
 }
 
+static void flush_line(void *l2, const struct adm_line *line)
+{
+    static const struct adamem_request flush = {.cache = ADM_COUNTED_TOUCH};
+    touch_write_back(l2, line, &flush);
+}
+
 uint64_t adamem_l2_flush(struct adamem_l2 *l2)
 {
-    uint64_t sectors = adamem_cache_flush(&l2->cache);
-    ADM_COUNTER(l2, ADM_L2_WRITE_BACK_SECTORS) += sectors;
-    return sectors;
+    return adm_cache_flush(&l2->cache, flush_line, l2);
 }

@@ -1,7 +1,8 @@
 model_sources += files(
   'crossbar.c',
   'dram/bank.c',
-  'dram/channel.c',
   'dram/controller.c',
+  'dram/queue.c',
+  'dram/scheduler.c',
   'l2.c',
 )

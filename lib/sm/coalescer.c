@@ -1,6 +1,16 @@
+/*
+ * The coalescer turns the 32 addresses of a warp into one request for each line that they touch.
+ *
+ *   lane      0      1      2     ...     31
+ *   address   0x100  0x104  0x108 ...  0x17c    ->    line 0x100, sectors 1111
+ *
+ * split_lanes() is the whole rule: each active lane marks its bytes and sectors in its line.
+ * split_span() and split_column() give the same lines sooner where the lanes are evenly spaced.
+ * Last, adamem_coalescer_wavefronts() says how many cycles L1's tag stage needs for those lines.
+ */
 #include <adamem/coalescer.h>
 
-#include "sm/lane_pattern.h"
+#include "sm/lanes.h"
 #include "support/bits.h"
 
 #include <stdlib.h>
@@ -142,7 +152,7 @@ struct gathering {
 static inline struct adamem_line *find_line(const struct adamem_coalescer *coalescer,
                                             struct gathering *found, uint64_t address)
 {
-    uint32_t slot = adm_first_slot(address >> coalescer->line_shift, SLOT_BITS);
+    uint32_t slot = (uint32_t)adm_short_hash(address >> coalescer->line_shift, SLOT_BITS);
     for (; found->slots[slot] != 0; slot = (slot + 1) % SLOTS) {
         struct adamem_line *line = &found->lines[found->slots[slot] - 1];
         if (line->address == address) {
@@ -158,10 +168,10 @@ static inline struct adamem_line *find_line(const struct adamem_coalescer *coale
 /* How many active lanes before this one have its address. */
 static uint8_t earlier_twins(const struct adamem_access *access, uint32_t lane)
 {
-    uint64_t address = adm_address_of_lane(access, lane);
+    uint64_t address = adm_lane_address(access, lane);
     uint8_t twins = 0;
     for (uint64_t rest = access->mask & adm_low_bits(lane); rest != 0; rest &= rest - 1) {
-        twins += adm_address_of_lane(access, adm_lowest_bit(rest)) == address;
+        twins += adm_lane_address(access, adm_lowest_bit(rest)) == address;
     }
     return twins;
 }
@@ -174,7 +184,7 @@ static uint32_t split_lanes(const struct adamem_coalescer *coalescer,
     bool serialise = adm_lanes_serialise(access);
     for (uint32_t rest = access->mask; rest != 0; rest &= rest - 1) {
         uint32_t lane = adm_lowest_bit(rest);
-        uint64_t address = adm_address_of_lane(access, lane);
+        uint64_t address = adm_lane_address(access, lane);
         uint32_t start = offset_in_line(coalescer, address);
         uint32_t end = start + access->bytes;
         if (line == NULL || line->address != address - start) {

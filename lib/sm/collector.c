@@ -1,3 +1,4 @@
+/* The operand collector as a part by itself, with no reuse cache. See collector.h. */
 #include "sm/collector.h"
 
 #include "engine/part.h"
@@ -30,10 +31,9 @@ uint64_t adamem_collector_read(struct adamem_collector *collector, uint64_t cycl
 {
     uint64_t last = cycle;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t bank = registers[i] % collector->banks;
-        uint64_t read = adm_max(cycle, collector->bank_free[bank]);
-        collector->bank_free[bank] = read + 1;
-        last = adm_max(last, read);
+        struct adm_bank_read read = {(uint8_t)(registers[i] % collector->banks),
+                                     ADM_UNCACHED_OPERAND, registers[i], 1, false};
+        last = adm_max(last, adm_collect(collector, 0, &read, 1, cycle) - 1);
     }
     return last;
 }

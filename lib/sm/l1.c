@@ -1,44 +1,47 @@
-#include "cache/fetch.h"
+/*
+ * The L1 data cache of one SM.
+ *
+ *                    +-- hit ------------------------------------------------+
+ *   load --> tags ---+-- hit on a sector that is on its way: join its MSHR --+--> answer
+ *                    +-- miss: take an MSHR --> TLB, crossbar, L2 --> fill --+
+ *   store -> tags ------ write through -------> TLB, crossbar, L2 --> acknowledgement
+ *
+ * A request enters at on_send() and is looked up in serve(). What goes below is a request of L1's
+ * own, which returns at on_answer(). A request that needs an MSHR or an entry of the write buffer
+ * when none is free stalls, and all behind it stall too.
+ */
+#include "cache/mshr.h"
 #include "engine/part.h"
 #include "sm/parts.h"
 
-enum { FIRST_COUNTER = ADM_L1_LOAD_SECTOR_HITS, LAST_COUNTER = ADM_L1_MISS_FULL_CYCLES };
-
 struct adamem_l1 {
     struct adm_domain *domain;
-    struct adm_queue door;
-    struct adm_outbox outbox;
-    struct adm_fetches fetches;
-    uint32_t stores_left;
+    struct adm_queue stalled;
+    struct adm_sender to_l2;
+    struct adm_mshrs mshrs;
+    ADM_POOL(struct adamem_request) write_buffer; /* stores that are not yet acknowledged */
     uint64_t latency_ps;
+    uint64_t full_since; /* the cycle since which a request has lacked an entry, or ADAMEM_NEVER */
     struct adamem_port port;
-    struct adamem_port sender;
-    uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
+    struct adm_l1_counters counters;
     struct adamem_cache cache;
-    struct adamem_link timer; /* admits the request at the door */
-    uint64_t starved_since;   /* the cycle since which the door waits for a place, or NEVER */
+    struct adamem_link retry_timer;
     struct adamem_l1_desc desc;
 };
 
-static bool returns_data(const struct adamem_request *request)
-{
-    return request->op == ADAMEM_OP_LOAD || request->op == ADAMEM_OP_ATOMIC;
-}
-
-/* Updates the tags. `missed` is then what a load has to ask for. */
+/* Updates the tags, and returns the set. */
 static uint32_t look_up(struct adamem_l1 *l1, const struct adamem_request *request,
                         struct adm_lookup *lookup)
 {
     uint32_t set = adm_cache_set_of(&l1->cache, request->address);
-    bool atomic = request->op == ADAMEM_OP_ATOMIC || request->op == ADAMEM_OP_REDUCTION;
-    if (!atomic && !(request->cache & ADAMEM_CACHE_SKIP_L1)) {
-        adm_cache_access(&l1->cache, set, request, 0, !(request->cache & ADAMEM_CACHE_NO_ALLOCATE),
-                         lookup);
+    if (!adm_is_atomic(request->op) && !(request->cache & ADAMEM_CACHE_SKIP_L1)) {
+        bool allocate = !(request->cache & ADAMEM_CACHE_NO_ALLOCATE);
+        adm_cache_access(&l1->cache, set, request, 0, allocate, lookup);
         return set;
     }
     lookup->line = NULL;
     lookup->missed = request->sectors;
-    /* What changes L2 behind L1's back makes L1's copy stale. */
+    /* A write that passes L1 by makes L1's copy stale. */
     struct adm_line *stale =
         request->op != ADAMEM_OP_LOAD ? adm_cache_find(&l1->cache, set, request->address) : NULL;
     if (stale != NULL) {
@@ -48,60 +51,103 @@ static uint32_t look_up(struct adamem_l1 *l1, const struct adamem_request *reque
     return set;
 }
 
-static void count(struct adamem_l1 *l1, const struct adamem_request *request, uint32_t missed)
+/* Records the outcome of a look-up in the request, in the counters and for the observer. */
+static void record(struct adamem_l1 *l1, struct adamem_request *request, uint32_t set,
+                   uint32_t missed)
 {
+    struct adm_l1_counters *counters = &l1->counters;
     uint32_t misses = adm_sector_count(missed);
     uint32_t hits = adm_sector_count(request->sectors) - misses;
     bool local = request->space == ADAMEM_SPACE_LOCAL;
     if (request->op == ADAMEM_OP_LOAD) {
-        ADM_COUNTER(l1, local ? ADM_LOCAL_LOAD_SECTOR_HITS : ADM_L1_LOAD_SECTOR_HITS) += hits;
-        ADM_COUNTER(l1, local ? ADM_LOCAL_LOAD_SECTOR_MISSES : ADM_L1_LOAD_SECTOR_MISSES) += misses;
+        *(local ? &counters->local_load_sector_hits : &counters->load_sector_hits) += hits;
+        *(local ? &counters->local_load_sector_misses : &counters->load_sector_misses) += misses;
     } else if (!local) {
-        ADM_COUNTER(l1, ADM_L1_STORE_SECTOR_HITS) += hits;
+        counters->store_sector_hits += hits;
     }
+    request->time_ps = adm_max(request->time_ps, l1->domain->clock->now_ps);
+    request->l2_sectors = (uint8_t)(adm_returns_data(request->op) ? missed : request->sectors);
+    request->dram_sectors = 0;
+    ADM_OBSERVE_REQUEST(l1->domain->clock, request, .station = ADAMEM_STATION_L1,
+                        .time_ps = request->time_ps, .unit = l1->desc.sm, .index = set,
+                        .hit = missed == 0, .missed = missed);
+}
+
+static void send_to_l2(struct adamem_l1 *l1, struct adamem_request *own)
+{
+    l1->counters.line_requests++;
+    adm_send(&l1->to_l2, own);
+}
+
+static bool wants_pair(const struct adamem_request *request)
+{
+    return ADM_UNLIKELY(request->cache & ADAMEM_CACHE_FETCH_PAIR) && request->op == ADAMEM_OP_LOAD;
+}
+
+/*
+ * The other line of an aligned pair may be in another slice, so L1 asks for it. A load of no
+ * sectors brings it into L2 and returns no data.
+ */
+static struct adamem_request pair_of(const struct adamem_l1 *l1, struct adamem_request request)
+{
+    request.address ^= l1->cache.desc.line_bytes;
+    request.sectors = 0;
+    return request;
+}
+
+static void miss(struct adamem_l1 *l1, struct adamem_request *request,
+                 const struct adm_lookup *lookup)
+{
+    struct adm_mshr *mshr = adm_mshr_miss(&l1->mshrs, request, lookup->missed, lookup->line);
+    struct adm_mshr *other = NULL;
+    if (wants_pair(request) && adm_pool_available(&l1->mshrs.pool) > 0) {
+        struct adamem_request pair = pair_of(l1, *request);
+        other = adm_mshr_allocate(&l1->mshrs, &pair, 0, NULL);
+    }
+    send_to_l2(l1, &mshr->request);
+    if (other != NULL) {
+        send_to_l2(l1, &other->request);
+    }
+}
+
+static void write_through(struct adamem_l1 *l1, struct adamem_request *store)
+{
+    struct adamem_request *own = adm_pool_take(&l1->write_buffer);
+    *own = *store;
+    own->origin = store;
+    own->note = NULL;
+    send_to_l2(l1, own);
 }
 
 static void serve(struct adamem_l1 *l1, struct adamem_request *request)
 {
-    struct adamem_clock *clock = l1->domain->clock;
     struct adm_lookup lookup;
     uint32_t set = look_up(l1, request, &lookup);
-    request->time_ps = adm_max(request->time_ps, clock->now_ps);
     request->level = ADAMEM_LEVEL_L1;
-    request->dram_sectors = 0;
-    request->l2_sectors = (uint8_t)(returns_data(request) ? lookup.missed : request->sectors);
-    count(l1, request, lookup.missed);
-    ADM_OBSERVE_REQUEST(clock, request, .station = ADAMEM_STATION_L1, .time_ps = request->time_ps,
-                        .unit = l1->desc.sm, .index = set, .hit = lookup.missed == 0);
-    if (!returns_data(request)) {
-        l1->stores_left--;
-        adm_detour_start(adm_stock_take(&clock->cells), request, &l1->sender);
-    } else {
-        adm_fetch_check_line(&l1->fetches, lookup.line);
-        if (lookup.missed == 0) {
-            if (lookup.line == NULL || !adm_fetch_join_line(&l1->fetches, lookup.line, request)) {
-                adm_respond(request, request->time_ps + l1->latency_ps);
-            }
-            return;
-        }
-        adm_fetch_start(&l1->fetches, request, lookup.missed, lookup.line, &l1->sender);
+    record(l1, request, set, lookup.missed);
+    if (!adm_returns_data(request->op)) {
+        write_through(l1, request);
+    } else if (lookup.missed != 0) {
+        miss(l1, request, &lookup);
+    } else if (!adm_mshr_merge(&l1->mshrs, lookup.line, request)) {
+        adm_respond(request, request->time_ps + l1->latency_ps);
     }
-    ADM_COUNTER(l1, ADM_L1_LINE_REQUESTS)++;
-    adm_outbox_send(&l1->outbox, request);
 }
 
+/* A hit can always be served. Anything else needs an entry, and the way below to be open. */
 static bool can_serve(struct adamem_l1 *l1, const struct adamem_request *request)
 {
-    bool has_place = (returns_data(request) ? l1->fetches.pool.available : l1->stores_left) > 0;
-    if (has_place && !l1->outbox.blocked) {
+    bool has_entry = adm_returns_data(request->op) ? adm_pool_available(&l1->mshrs.pool) > 0
+                                                   : adm_pool_available(&l1->write_buffer) > 0;
+    if (has_entry && !l1->to_l2.stalled) {
         return true;
     }
     if (request->op == ADAMEM_OP_LOAD && !(request->cache & ADAMEM_CACHE_SKIP_L1) &&
         adm_cache_holds(&l1->cache, adm_cache_set_of(&l1->cache, request->address), request)) {
         return true;
     }
-    if (!has_place && l1->starved_since == ADAMEM_NEVER) {
-        l1->starved_since = adm_now(l1->domain);
+    if (!has_entry && l1->full_since == ADAMEM_NEVER) {
+        l1->full_since = adm_now(l1->domain);
     }
     return false;
 }
@@ -109,103 +155,112 @@ static bool can_serve(struct adamem_l1 *l1, const struct adamem_request *request
 static bool on_send(void *context, struct adamem_request *request)
 {
     struct adamem_l1 *l1 = context;
-    if (l1->door.head == NULL && can_serve(l1, request)) {
+    if (l1->stalled.head == NULL && can_serve(l1, request)) {
         serve(l1, request);
         return true;
     }
-    adm_queue_push(&l1->door, &request->link);
+    adm_queue_push(&l1->stalled, &request->link);
     return false;
 }
 
-static void admit(struct adamem_l1 *l1)
+static void retry_stalled(struct adamem_l1 *l1)
 {
-    if (l1->starved_since != ADAMEM_NEVER) {
-        ADM_COUNTER(l1, ADM_L1_MISS_FULL_CYCLES) += adm_now(l1->domain) - l1->starved_since;
-        l1->starved_since = ADAMEM_NEVER;
+    if (l1->full_since != ADAMEM_NEVER) {
+        l1->counters.miss_limit_cycles += adm_now(l1->domain) - l1->full_since;
+        l1->full_since = ADAMEM_NEVER;
     }
-    while (l1->door.head != NULL && can_serve(l1, adm_request_of(l1->door.head))) {
-        struct adamem_request *request = adm_request_of(adm_queue_pop(&l1->door));
+    while (l1->stalled.head != NULL && can_serve(l1, adm_request_of(l1->stalled.head))) {
+        struct adamem_request *request = adm_request_of(adm_queue_pop(&l1->stalled));
         const struct adamem_port *sender = request->reply;
         serve(l1, request);
         adm_wake(sender);
     }
 }
 
-static void on_timer(struct adamem_link *timer)
+static void on_retry_timer(struct adamem_link *timer)
 {
     timer->cycle = ADAMEM_NEVER;
-    admit(timer->owner);
+    retry_stalled(timer->owner);
 }
 
 static void on_wake(void *context)
 {
     struct adamem_l1 *l1 = context;
-    adm_outbox_wake(&l1->outbox);
-    admit(l1);
+    adm_send_waiting(&l1->to_l2);
+    retry_stalled(l1);
 }
 
-static void end_fetch(struct adamem_l1 *l1, struct adamem_request *cause)
-{
-    struct adamem_clock *clock = l1->domain->clock;
-    ADM_OBSERVE_REQUEST(clock, cause, .station = ADAMEM_STATION_L1_FILL, .time_ps = clock->now_ps,
-                        .unit = l1->desc.sm);
-    cause->l2_sectors = cause->sectors;
-    cause->time_ps = clock->now_ps;
-    struct adm_queue served = adm_fetch_end(&l1->fetches, cause);
-    while (served.head != NULL) {
-        struct adamem_request *request = adm_request_of(adm_queue_pop(&served));
-        adm_respond(request, adm_max(request->time_ps, clock->now_ps) + l1->latency_ps);
-    }
-}
-
+/* A request of L1's own has come back: a fill, or a store's acknowledgement. */
 static void on_answer(struct adamem_link *link)
 {
     struct adamem_l1 *l1 = link->owner;
-    struct adamem_request *request = adm_request_of(link);
-    if (returns_data(request)) {
-        end_fetch(l1, request);
-    } else {
-        struct adamem_clock *clock = l1->domain->clock;
-        void *detour = request->note;
-        adm_detour_end(request);
-        adm_stock_give(&clock->cells, detour);
-        l1->stores_left++;
-        adm_respond(request, clock->now_ps + l1->latency_ps);
+    struct adamem_request *own = adm_request_of(link);
+    struct adamem_request *cause = own->origin;
+    const struct adamem_clock *clock = l1->domain->clock;
+    if (cause != NULL) {
+        cause->level = own->level;
+        cause->dram_sectors = own->dram_sectors;
     }
-    if (l1->starved_since != ADAMEM_NEVER) {
-        adm_arm(l1->domain, &l1->timer, adm_now(l1->domain));
+    if (adm_returns_data(own->op)) {
+        ADM_OBSERVE_REQUEST(clock, own, .station = ADAMEM_STATION_L1_FILL, .time_ps = clock->now_ps,
+                            .unit = l1->desc.sm);
+        struct adm_queue complete = adm_mshr_fill(&l1->mshrs, adm_mshr_of(own));
+        while (complete.head != NULL) {
+            struct adamem_request *load = adm_request_of(adm_queue_pop(&complete));
+            adm_respond(load, adm_max(load->time_ps, clock->now_ps) + l1->latency_ps);
+        }
+    } else {
+        adm_pool_give(&l1->write_buffer, own);
+        adm_respond(own->origin, clock->now_ps + l1->latency_ps);
+    }
+    if (l1->full_since != ADAMEM_NEVER) {
+        adm_arm(l1->domain, &l1->retry_timer, adm_now(l1->domain));
     }
 }
 
-static void on_respond(void *context, struct adamem_request *request)
+/* An answer may be given before its time. */
+static void on_respond(void *context, struct adamem_request *own)
 {
     struct adamem_l1 *l1 = context;
-    if (request->time_ps > l1->domain->clock->now_ps) {
-        adm_delay(l1->domain, request, on_answer, l1, adm_cycle_at(l1->domain, request->time_ps));
+    if (own->time_ps > l1->domain->clock->now_ps) {
+        adm_delay(l1->domain, own, on_answer, l1, adm_cycle_at(l1->domain, own->time_ps));
     } else {
-        request->link.owner = l1;
-        on_answer(&request->link);
+        own->link.owner = l1;
+        on_answer(&own->link);
     }
 }
 
-static void on_expect(void *context, const struct adamem_request *request)
-{
-    const struct adamem_l1 *l1 = context;
-    adm_cache_expect(&l1->cache, adm_cache_set_of(&l1->cache, request->address), request);
-}
-
+/* An untimed access takes the same way at once, and so needs no MSHR. */
 static void on_touch(void *context, struct adamem_request *request)
 {
     struct adamem_l1 *l1 = context;
     struct adm_lookup lookup;
-    (void)look_up(l1, request, &lookup);
+    uint32_t set = look_up(l1, request, &lookup);
+    bool counted = request->cache & ADM_COUNTED_TOUCH;
     request->level = ADAMEM_LEVEL_L1;
-    if (!returns_data(request) || lookup.missed != 0) {
-        struct adamem_request onward = *request;
-        onward.sectors = returns_data(request) ? (uint8_t)lookup.missed : request->sectors;
-        adm_touch(l1->outbox.below, &onward);
-        request->level = onward.level;
+    if (counted) {
+        record(l1, request, set, lookup.missed);
     }
+    if (adm_returns_data(request->op) && lookup.missed == 0) {
+        return;
+    }
+    struct adamem_request own = *request;
+    own.sectors = adm_returns_data(request->op) ? (uint8_t)lookup.missed : request->sectors;
+    l1->counters.line_requests += counted;
+    adm_touch(l1->desc.below, &own);
+    request->level = own.level;
+    request->dram_sectors = own.dram_sectors;
+    if (wants_pair(request)) {
+        own = pair_of(l1, *request);
+        l1->counters.line_requests += counted;
+        adm_touch(l1->desc.below, &own);
+    }
+}
+
+static void adm_host_on_expect(void *context, const struct adamem_request *request)
+{
+    const struct adamem_l1 *l1 = context;
+    adm_host_expect_access(&l1->cache, adm_cache_set_of(&l1->cache, request->address), request);
 }
 
 enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct adamem_clock *clock,
@@ -215,7 +270,7 @@ enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct a
     (void)adm_struct_in(&desc, sizeof desc, given);
     *made = NULL;
     ADM_REQUIRE("l1", adm_is_receiver(desc.below));
-    ADM_REQUIRE("l1", adm_within(desc.max_misses, 1, ADM_MAX_FETCHES));
+    ADM_REQUIRE("l1", adm_is_entry_count(desc.max_misses));
     ADM_REQUIRE("l1", adm_is_entry_count(desc.max_stores));
     ADM_REQUIRE("l1", desc.cache != NULL && desc.cache->line_bytes <= ADAMEM_MAX_LINE_BYTES);
     ADM_REQUIRE("l1", !desc.cache->write_back);
@@ -226,21 +281,19 @@ enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct a
     if (l1 == NULL) {
         return status;
     }
+    struct adm_arena *arena = adm_clock_arena(clock);
     l1->desc = desc;
     l1->domain = domain;
     /* Rounded down, so that an answer never lands just past its clock edge. */
     l1->latency_ps = adm_time_of(domain, desc.latency_cycles);
-    l1->timer = adm_timer(on_timer, l1);
-    l1->starved_since = ADAMEM_NEVER;
-    l1->outbox.below = desc.below;
-    l1->fetches = adm_fetches_make(&clock->arena, desc.max_misses);
-    l1->stores_left = desc.max_stores;
-    adm_stock_add(&clock->cells, &clock->arena, desc.max_stores, ADM_HOST_LINE_BYTES);
+    l1->retry_timer = adm_timer(on_retry_timer, l1);
+    l1->full_since = ADAMEM_NEVER;
+    l1->to_l2 = adm_sender_make(desc.below, l1, on_respond, on_wake);
     l1->port = (struct adamem_port){sizeof l1->port, l1, .send = on_send, .touch = on_touch,
-                                    .expect = on_expect};
-    l1->sender =
-        (struct adamem_port){sizeof l1->sender, l1, .respond = on_respond, .wake = on_wake};
-    ADM_TRY(adm_cache_init(&l1->cache, desc.cache, desc.sm, &clock->arena, error));
+                                    .expect = adm_host_on_expect};
+    adm_mshrs_init(&l1->mshrs, arena, desc.max_misses);
+    adm_pool_init(&l1->write_buffer, arena, desc.max_stores);
+    ADM_TRY(adm_cache_init(&l1->cache, desc.cache, desc.sm, arena, error));
     *made = l1;
     return adm_clock_hold(clock, error);
 }
@@ -253,19 +306,22 @@ void adamem_l1_destroy(struct adamem_l1 *l1)
     }
 }
 
-struct adm_counters adm_l1_counters(const struct adamem_l1 *l1)
+struct adm_l1_counters adm_l1_counters(const struct adamem_l1 *l1)
 {
-    return ADM_COUNTERS_OF(l1);
+    return l1->counters;
 }
 
 uint64_t adamem_l1_counter(const struct adamem_l1 *l1, const char *name)
 {
-    return adm_counters_named(adm_l1_counters(l1), name);
+    return adm_counter_named(name, ADM_PART_l1, &l1->counters);
 }
 
-uint32_t adm_l1_held(const struct adamem_l1 *l1)
+void adm_l1_describe(const struct adamem_l1 *l1, struct adm_text *text)
 {
-    return l1->desc.max_misses - l1->fetches.pool.available + l1->desc.max_stores - l1->stores_left;
+    uint32_t held = adm_pool_in_use(&l1->mshrs.pool) + adm_pool_in_use(&l1->write_buffer);
+    if (held != 0) {
+        adm_text_add(text, "; %u requests wait for L2", held);
+    }
 }
 
 const struct adamem_port *adamem_l1_port(const struct adamem_l1 *l1)

@@ -2,7 +2,7 @@
  * The layout of local memory. Lanes show the same offset but own different bytes: word w of a warp
  * is one row of 32 words. A run of rows stays together, so that a small stack takes few pages.
  */
-#include "sm/lsu.h"
+#include "sm/lanes.h"
 
 enum {
     WORD_BYTES = 4,

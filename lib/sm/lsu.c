@@ -1,141 +1,37 @@
+/*
+ * The load/store unit takes one instruction at a time from the queues of the sub-partitions.
+ *
+ *   queue 0 --+                 +--> shared memory's banks ------------------> answer
+ *   queue 1 --+--> arbiter -----+
+ *     ...   --+  (oldest first) +--> coalescer --> line, line, ... --> L1 --> answer
+ *
+ * A global load waits in its queue (adm_lsu_enqueue) until it is the oldest and the unit is free
+ * (adm_lsu_step). It is split into lines (start_lines), which go to L1 (send_lines). It holds the
+ * unit for as long as the tag stage or the data path needs. When the last of its lines has come
+ * back (on_respond), it is answered. If L1 refuses a line, the unit stalls and the queues fill up.
+ */
 #include "sm/lsu.h"
 
-#include "engine/part.h"
+#include "sm/decode.h"
+#include "sm/parts.h"
 
-enum { FIRST_COUNTER = ADM_LSU_BUSY_CYCLES, LAST_COUNTER = ADM_LSU_FENCES };
-
-/* An access in a queue. */
-struct entry {
-    struct adamem_link link; /* `cycle` is when it can leave */
-    uint64_t serial;
-    struct adm_lsu_order order;
-    struct adamem_access access;
-    uint64_t lanes[ADAMEM_LANES];
-};
-
-struct queue {
-    struct adm_queue entries;
-    uint64_t free; /* the first cycle in which it takes another access */
-    uint32_t count;
-    struct adm_lsu_feeder *waiter;
-};
-
-/* An access whose lines are in flight. */
-struct pending {
-    struct adm_lsu_order order;
-    uint64_t answered_ps;
-    uint32_t lines_left;
-    uint8_t level;
-};
-
-_Static_assert(sizeof(struct pending) <= ADM_HOST_LINE_BYTES,
-               "it is kept in one of the clock's cells");
-
-struct adamem_lsu {
-    struct adamem_link timer;
-    struct adm_domain *domain;
-    uint64_t free; /* the first cycle in which it takes another access */
-    uint64_t serial;
-    uint32_t queued;
-    bool claimed;
-    bool blocked; /* a line waits at the door below */
-    /* The access whose lines are being sent, while `lines_sent` is below `line_count`. */
-    struct adamem_line *lines;
-    uint32_t lines_sent;
-    uint32_t line_count;
-    uint32_t wavefronts;
-    uint64_t start;
-
-    struct adamem_request model; /* what its lines have in common */
-
-    uint32_t requests_left;
-    struct adamem_port sender;
-    struct adamem_lsu_desc desc;
-    uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
-    struct queue queues[ADM_MAX_LSU_QUEUES];
-};
-
-static bool is_sending(const struct adamem_lsu *lsu)
-{
-    return lsu->lines_sent < lsu->line_count || lsu->blocked;
-}
-
-static void answer(struct adamem_lsu *lsu, const struct adm_lsu_order *order, uint64_t tag,
+static void answer(struct adamem_lsu *lsu, const struct adm_lsu_ticket *ticket, uint64_t tag,
                    uint64_t cycle, enum adamem_level level)
 {
     ADM_OBSERVE(lsu->domain->clock, .station = ADAMEM_STATION_RETURN, .tag = tag, .level = level,
                 .time_ps = adm_time_of(lsu->domain, cycle), .unit = lsu->desc.sm);
-    if (order->site != NULL) {
-        adm_profile_answer(order->feeder->profile, order->site,
-                           adm_time_of(lsu->domain, cycle - order->issued));
+    if (ticket->site != NULL) {
+        adm_profile_answer(lsu->sender->profile, ticket->site,
+                           adm_time_of(lsu->domain, cycle - ticket->issued));
     }
-    order->feeder->done(order->feeder, order->token, cycle, level);
-}
-
-static void on_respond(void *context, struct adamem_request *request)
-{
-    struct adamem_lsu *lsu = context;
-    struct pending *pending = request->origin;
-    pending->answered_ps = adm_max(pending->answered_ps, request->time_ps);
-    pending->level = (uint8_t)adm_max(pending->level, request->level);
-    if (pending->order.site != NULL) {
-        pending->order.site->l2_sectors += adm_sector_count(request->l2_sectors);
-        pending->order.site->dram_sectors += adm_sector_count(request->dram_sectors);
-    }
-    if (--pending->lines_left == 0) {
-        answer(lsu, &pending->order, request->tag, adm_arrival(lsu->domain, pending->answered_ps),
-               (enum adamem_level)pending->level);
-        adm_stock_give(&lsu->domain->clock->cells, pending);
-    }
-    if (lsu->requests_left++ == 0 && lsu->lines_sent < lsu->line_count) {
-        adm_arm(lsu->domain, &lsu->timer, adm_now(lsu->domain));
-    }
-    adm_stock_give(&lsu->domain->clock->requests, request);
-}
-
-static void take_line(struct adamem_request *request, const struct adamem_line *line)
-{
-    request->address = line->address;
-    request->sectors = line->sectors;
-    request->conflicts = line->conflicts;
-    request->bytes[0] = line->bytes[0];
-    request->bytes[1] = line->bytes[1];
-}
-
-static void expect_line(struct adamem_lsu *lsu, uint32_t index)
-{
-    take_line(&lsu->model, &lsu->lines[index]);
-    adm_expect(lsu->desc.below, &lsu->model);
-}
-
-static void send_lines(struct adamem_lsu *lsu)
-{
-    const struct adamem_port *below = lsu->desc.below;
-    struct adamem_clock *clock = lsu->domain->clock;
-    while (lsu->lines_sent < lsu->line_count && !lsu->blocked && lsu->requests_left > 0) {
-        struct adamem_request *request = adm_stock_take(&clock->requests);
-        lsu->requests_left--;
-        uint64_t cycle = lsu->start;
-        if (lsu->wavefronts > 1) {
-            cycle += lsu->lines_sent * lsu->wavefronts / lsu->line_count;
-        }
-        *request = lsu->model;
-        request->time_ps = adm_time_of(lsu->domain, cycle);
-        take_line(request, &lsu->lines[lsu->lines_sent++]);
-        if (lsu->lines_sent < lsu->line_count) {
-            expect_line(lsu, lsu->lines_sent);
-        }
-        ADM_OBSERVE_REQUEST(clock, request, .station = ADAMEM_STATION_COALESCE,
-                            .time_ps = request->time_ps, .unit = lsu->desc.sm);
-        lsu->blocked = !below->send(below->context, request);
-    }
+    lsu->sender->answered(lsu->sender, ticket, cycle, level);
 }
 
 static void occupy(struct adamem_lsu *lsu, uint64_t start, uint64_t cycles)
 {
     cycles = adm_max(cycles, lsu->desc.interval_cycles);
     lsu->free = start + cycles;
-    ADM_COUNTER(lsu, ADM_LSU_BUSY_CYCLES) += cycles;
+    lsu->counters.busy_cycles += cycles;
 }
 
 static uint32_t lane_bytes(const struct adamem_access *access)
@@ -143,56 +39,104 @@ static uint32_t lane_bytes(const struct adamem_access *access)
     return access->bytes * (access->mask != 0 ? adm_popcount(access->mask) : 1);
 }
 
-static void start_shared(struct adamem_lsu *lsu, const struct adamem_access *access,
-                         const struct adm_lsu_order *order, uint64_t start)
+/* Shared memory. */
+
+static inline void count_shared(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                                uint64_t cycle)
 {
-    uint32_t ideal = 0;
-    uint32_t wavefronts = adamem_shared_memory_wavefronts(lsu->desc.shared, access, &ideal);
-    occupy(lsu, start, wavefronts);
-    ADM_COUNTER(lsu, ADM_SHARED_REQUESTS)++;
-    ADM_COUNTER(lsu, ADM_SHARED_WAVEFRONTS) += wavefronts;
-    ADM_COUNTER(lsu, ADM_SHARED_CONFLICTS) += wavefronts - adm_min(ideal, wavefronts);
-    if (order->site != NULL) {
-        order->site->requests++;
-        order->site->bytes += lane_bytes(access);
-        order->site->wavefronts += wavefronts;
-        order->site->ideal_wavefronts += ideal;
+    const struct adamem_access *access = &entry->access;
+    const uint32_t wavefronts = entry->banks.wavefronts;
+    struct adm_lsu_counters *counters = &lsu->counters;
+    counters->shared_requests++;
+    counters->shared_wavefronts += wavefronts;
+    counters->shared_bank_conflicts += wavefronts - adm_min(entry->banks.ideal, wavefronts);
+    if (access->op == ADAMEM_OP_LOAD) {
+        counters->shared_load_wavefronts += wavefronts;
+    } else if (access->op != ADAMEM_OP_STORE) {
+        counters->shared_atomic_wavefronts += wavefronts;
+    } else if (entry->ticket.decoded == NULL || !adm_is_part_of_copy(entry->ticket.decoded)) {
+        counters->shared_store_wavefronts += wavefronts;
+    }
+    struct adamem_site *site = entry->ticket.site;
+    if (site != NULL) {
+        site->requests++;
+        site->bytes += lane_bytes(access);
+        site->wavefronts += wavefronts;
+        site->ideal_wavefronts += entry->banks.ideal;
     }
     ADM_OBSERVE(lsu->domain->clock, .station = ADAMEM_STATION_SHARED, .tag = access->tag,
-                .time_ps = adm_time_of(lsu->domain, start), .op = access->op,
+                .time_ps = adm_time_of(lsu->domain, cycle), .op = access->op,
                 .address = adm_first_address(access), .unit = lsu->desc.sm, .count = wavefronts);
-    uint64_t latency = (uint64_t)lsu->desc.shared_latency_cycles + adm_max(wavefronts, 1) - 1 +
-                       (order->register_address ? lsu->desc.address_cycles : 0);
-    answer(lsu, order, access->tag, start + latency, ADAMEM_LEVEL_SHARED);
 }
 
-static void count_lines(struct adamem_lsu *lsu, const struct adamem_access *access,
-                        struct adamem_site *site)
+/* When an instruction that stays in the SM has its result, if it needs a single wavefront. */
+static uint64_t shared_answer(const struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                              uint64_t start)
 {
+    return start + lsu->desc.shared_latency_cycles +
+           (entry->register_address ? lsu->desc.address_cycles : 0);
+}
+
+static void start_shared(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry, uint64_t start)
+{
+    uint64_t wavefronts = adm_max(entry->banks.wavefronts, 1);
+    occupy(lsu, start, wavefronts);
+    count_shared(lsu, entry, start);
+    answer(lsu, &entry->ticket, entry->access.tag,
+           shared_answer(lsu, entry, start) + wavefronts - 1, ADAMEM_LEVEL_SHARED);
+}
+
+/* Global and local memory. */
+
+static uint32_t split(const struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                      struct adamem_line *lines)
+{
+    return entry->access.space == ADAMEM_SPACE_LOCAL
+               ? adm_local_split(lsu->desc.coalescer, &entry->access, entry->local_slot, lines)
+               : adamem_coalescer_split(lsu->desc.coalescer, &entry->access, lines);
+}
+
+/* Counts an access by its lines, and returns the cycles that they take in the tag stage. */
+static uint32_t count_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                            const struct adamem_line *lines, uint32_t count)
+{
+    uint32_t tag_cycles =
+        count > 1 ? adamem_coalescer_wavefronts(lsu->desc.coalescer, lines, count) : 1;
     uint32_t sectors = 0;
     uint32_t bytes = 0;
-    for (uint32_t i = 0; i < lsu->line_count; i++) {
-        const uint64_t *mask = lsu->lines[i].bytes;
-        sectors += adm_sector_count(lsu->lines[i].sectors);
-        bytes += adm_popcount(mask[0]) + adm_popcount(mask[1]);
+    for (uint32_t i = 0; i < count; i++) {
+        sectors += adm_sector_count(lines[i].sectors);
+        bytes += adm_popcount(lines[i].bytes[0]) + adm_popcount(lines[i].bytes[1]);
     }
-    /* Each counter of requests is followed by that of their sectors. */
-    enum adm_counter requests = ADM_L1_ATOMIC_REQUESTS;
-    bool loads = access->op == ADAMEM_OP_LOAD;
-    if ((loads || access->op == ADAMEM_OP_STORE) && access->space == ADAMEM_SPACE_LOCAL) {
-        requests = loads ? ADM_LOCAL_LOAD_REQUESTS : ADM_LOCAL_STORE_REQUESTS;
-    } else if (loads || access->op == ADAMEM_OP_STORE) {
-        requests = loads ? ADM_L1_LOAD_REQUESTS : ADM_L1_STORE_REQUESTS;
-        ADM_COUNTER(lsu, ADM_L1_TAG_WAVEFRONTS) += lsu->wavefronts;
+    struct adm_lsu_counters *counters = &lsu->counters;
+    bool load = entry->access.op == ADAMEM_OP_LOAD;
+    if (adm_is_atomic(entry->access.op)) {
+        counters->global_atomic_requests++;
+        counters->global_atomic_sectors += sectors;
+    } else if (entry->access.space == ADAMEM_SPACE_LOCAL) {
+        *(load ? &counters->local_load_requests : &counters->local_store_requests) += 1;
+        *(load ? &counters->local_load_sectors : &counters->local_store_sectors) += sectors;
+    } else {
+        *(load ? &counters->global_load_requests : &counters->global_store_requests) += 1;
+        *(load ? &counters->global_load_sectors : &counters->global_store_sectors) += sectors;
+        counters->tag_wavefronts += tag_cycles;
     }
-    ADM_COUNTER(lsu, requests)++;
-    ADM_COUNTER(lsu, requests + 1) += sectors;
+    struct adamem_site *site = entry->ticket.site;
     if (site != NULL) {
         site->requests++;
         site->bytes += bytes;
         site->sectors += sectors;
-        site->wavefronts += lsu->wavefronts;
-        site->ideal_wavefronts += lsu->wavefronts;
+        site->wavefronts += tag_cycles;
+        site->ideal_wavefronts += tag_cycles;
+    }
+    return tag_cycles;
+}
+
+static void count_response(struct adamem_site *site, const struct adamem_request *request)
+{
+    if (site != NULL) {
+        site->l2_sectors += adm_sector_count(request->l2_sectors);
+        site->dram_sectors += adm_sector_count(request->dram_sectors);
     }
 }
 
@@ -209,180 +153,334 @@ static uint64_t data_cycles(const struct adamem_lsu *lsu, const struct adamem_ac
     return cycles;
 }
 
-static void start_access(struct adamem_lsu *lsu, const struct adamem_access *access,
-                         const struct adm_lsu_order *order, uint64_t start)
+static void set_access(struct adamem_request *request, const struct adamem_access *access)
 {
-    if (access->space == ADAMEM_SPACE_SHARED) {
-        start_shared(lsu, access, order, start);
-        return;
+    request->op = (uint8_t)access->op;
+    request->cache = (uint8_t)access->cache;
+    request->space = (uint8_t)access->space;
+    request->tag = access->tag;
+    request->site = access->site;
+}
+
+static void set_line(struct adamem_request *request, const struct adamem_line *line)
+{
+    request->address = line->address;
+    request->sectors = line->sectors;
+    request->conflicts = line->conflicts;
+    request->bytes[0] = line->bytes[0];
+    request->bytes[1] = line->bytes[1];
+}
+
+static void adm_host_expect_line(struct adamem_lsu *lsu, uint32_t index)
+{
+    if (index < lsu->line_count) {
+        set_line(&lsu->request, &lsu->lines[index]);
+        adm_host_expect(lsu->desc.below, &lsu->request);
     }
-    const struct adamem_coalescer *coalescer = lsu->desc.coalescer;
-    lsu->line_count = access->space == ADAMEM_SPACE_LOCAL
-                          ? adm_local_split(coalescer, access, order->local_slot, lsu->lines)
-                          : adamem_coalescer_split(coalescer, access, lsu->lines);
+}
+
+/* The lines are spread evenly over the cycles that the access has in the tag stage. */
+static void send_lines(struct adamem_lsu *lsu)
+{
+    const struct adamem_port *below = lsu->desc.below;
+    lsu->stalled = false;
+    while (lsu->lines_sent < lsu->line_count && !lsu->refused &&
+           adm_pool_available(&lsu->requests) > 0) {
+        uint64_t cycle = lsu->started;
+        if (lsu->tag_cycles > 1) {
+            cycle += lsu->lines_sent * lsu->tag_cycles / lsu->line_count;
+        }
+        struct adamem_request *request = adm_pool_take(&lsu->requests);
+        *request = lsu->request;
+        request->time_ps = adm_time_of(lsu->domain, cycle);
+        set_line(request, &lsu->lines[lsu->lines_sent++]);
+        adm_host_expect_line(lsu, lsu->lines_sent);
+        ADM_OBSERVE_REQUEST(lsu->domain->clock, request, .station = ADAMEM_STATION_COALESCE,
+                            .time_ps = request->time_ps, .unit = lsu->desc.sm);
+        lsu->refused = !below->send(below->context, request);
+    }
+    lsu->stalled = lsu->lines_sent < lsu->line_count || lsu->refused;
+}
+
+static void start_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry, uint64_t start)
+{
+    lsu->line_count = split(lsu, entry, lsu->lines);
     lsu->lines_sent = 0;
-    lsu->model.op = (uint8_t)access->op;
-    expect_line(lsu, 0);
-    lsu->wavefronts = lsu->line_count > 1
-                          ? adamem_coalescer_wavefronts(coalescer, lsu->lines, lsu->line_count)
-                          : 1;
-    occupy(lsu, start, adm_max(lsu->wavefronts, data_cycles(lsu, access)));
-    count_lines(lsu, access, order->site);
+    lsu->started = start;
+    set_access(&lsu->request, &entry->access);
+    adm_host_expect_line(lsu, 0);
+    lsu->tag_cycles = count_lines(lsu, entry, lsu->lines, lsu->line_count);
+    occupy(lsu, start, adm_max(lsu->tag_cycles, data_cycles(lsu, &entry->access)));
 
-    lsu->start = start;
-    struct pending *pending = adm_stock_take(&lsu->domain->clock->cells);
-    *pending = (struct pending){.order = *order, .lines_left = lsu->line_count};
-    lsu->model.origin = pending;
-    lsu->model.cache = (uint8_t)access->cache;
-    lsu->model.space = (uint8_t)access->space;
-    lsu->model.tag = access->tag;
-    lsu->model.site = access->site;
+    struct adm_lsu_pending *pending = adm_pool_take(&lsu->pending);
+    *pending = (struct adm_lsu_pending){entry->ticket, .lines_left = lsu->line_count};
+    lsu->request.origin = pending;
     send_lines(lsu);
 }
 
-/* The queue whose head can leave first, and the oldest of those. There must be one. */
-static struct queue *next_queue(struct adamem_lsu *lsu)
-{
-    struct queue *best = lsu->queues;
-    const struct entry *first = NULL;
-    for (struct queue *queue = lsu->queues; queue < lsu->queues + lsu->desc.queues; queue++) {
-        const struct entry *head = (const struct entry *)queue->entries.head;
-        if (head != NULL &&
-            (first == NULL || head->link.cycle < first->link.cycle ||
-             (head->link.cycle == first->link.cycle && head->serial < first->serial))) {
-            first = head;
-            best = queue;
-        }
-    }
-    return best;
-}
+/* Fences. */
 
-static void run(struct adamem_lsu *lsu)
+static void drop_l1(const struct adamem_lsu *lsu)
 {
-    uint64_t now = adm_now(lsu->domain);
-    send_lines(lsu);
-    while (lsu->queued != 0 && !is_sending(lsu)) {
-        struct queue *queue = next_queue(lsu);
-        uint64_t start = adm_max(adm_max(queue->entries.head->cycle, lsu->free), now);
-        if (start > now + ADM_BOOKING_CYCLES) {
-            adm_arm(lsu->domain, &lsu->timer, start);
-            return;
-        }
-        struct entry *entry = (struct entry *)adm_queue_pop(&queue->entries);
-        start_access(lsu, &entry->access, &entry->order, start);
-        adm_stock_give(&lsu->domain->clock->accesses, entry);
-        lsu->queued--;
-        queue->count--;
-        if (queue->waiter != NULL) {
-            struct adm_lsu_feeder *waiter = queue->waiter;
-            queue->waiter = NULL;
-            waiter->room(waiter, (uint32_t)(queue - lsu->queues));
-        }
-    }
-}
-
-static void on_timer(struct adamem_link *timer)
-{
-    timer->cycle = ADAMEM_NEVER;
-    run(timer->owner);
-}
-
-static void on_wake(void *context)
-{
-    struct adamem_lsu *lsu = context;
-    lsu->blocked = false;
-    run(lsu);
-}
-
-bool adm_lsu_claim(struct adamem_lsu *lsu)
-{
-    bool first = !lsu->claimed;
-    lsu->claimed = true;
-    return first;
-}
-
-bool adm_lsu_has_room(struct adamem_lsu *lsu, uint32_t queue, struct adm_lsu_feeder *feeder)
-{
-    if (lsu->queues[queue].count < lsu->desc.queue_entries) {
-        return true;
-    }
-    lsu->queues[queue].waiter = feeder;
-    return false;
-}
-
-uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct adamem_access *access,
-                        const struct adm_lsu_order *order, uint64_t cycle)
-{
-    struct queue *queue = &lsu->queues[index];
-    bool moves_data = access->op != ADAMEM_OP_LOAD && access->space != ADAMEM_SPACE_SHARED;
-    cycle = adm_max(cycle, queue->free);
-    queue->free =
-        cycle + (moves_data ? lsu->desc.store_interval_cycles : lsu->desc.queue_interval_cycles);
-    uint64_t start = adm_max(cycle, lsu->free);
-    bool busy = is_sending(lsu);
-    if (lsu->queued == 0 && !busy && start <= adm_now(lsu->domain) + ADM_BOOKING_CYCLES) {
-        start_access(lsu, access, order, start);
-        return cycle;
-    }
-    struct entry *entry = adm_stock_take(&lsu->domain->clock->accesses);
-    entry->link.cycle = cycle;
-    entry->serial = lsu->serial++;
-    entry->order = *order;
-    entry->access = *access;
-    if (access->lanes != NULL) {
-        entry->access.lanes = memcpy(entry->lanes, access->lanes, sizeof entry->lanes);
-    }
-    adm_queue_push(&queue->entries, &entry->link);
-    queue->count++;
-    lsu->queued++;
-    if (!busy) {
-        adm_arm(lsu->domain, &lsu->timer, start);
-    }
-    return cycle;
-}
-
-static void drop_l1(const struct adamem_lsu *lsu, enum adamem_scope scope)
-{
-    if (scope != ADAMEM_SCOPE_BLOCK && lsu->desc.on_fence != NULL) {
+    if (lsu->desc.on_fence != NULL) {
         lsu->desc.on_fence(lsu->desc.context);
     }
 }
 
 uint64_t adm_lsu_fence(struct adamem_lsu *lsu, enum adamem_scope scope, uint64_t cycle)
 {
-    ADM_COUNTER(lsu, ADM_LSU_FENCES)++;
-    drop_l1(lsu, scope);
+    lsu->counters.fences++;
     if (scope == ADAMEM_SCOPE_BLOCK) {
         return cycle + lsu->desc.block_fence_cycles;
     }
+    drop_l1(lsu);
     double ns =
         scope == ADAMEM_SCOPE_DEVICE ? lsu->desc.device_fence_ns : lsu->desc.system_fence_ns;
     return cycle + adm_cycles_of_ns(lsu->domain, ns);
 }
 
-enum adamem_level adm_lsu_touch(struct adamem_lsu *lsu, const struct adamem_access *access)
+/* The queues and their arbiter. */
+
+static const struct adm_lsu_entry *head_of(const struct adm_lsu_queue *queue)
 {
-    if (access->op == ADAMEM_OP_FENCE) {
-        drop_l1(lsu, access->scope);
-        return ADAMEM_LEVEL_NONE;
+    return &queue->entries[queue->head];
+}
+
+static void find_next_start(struct adamem_lsu *lsu)
+{
+    lsu->next_start = lsu->winner != NULL && !lsu->stalled
+                          ? adm_max(head_of(lsu->winner)->ready, lsu->free)
+                          : ADAMEM_NEVER;
+}
+
+/* The queue whose head was ready first wins, and among equals the one whose head came first. */
+static void arbitrate(struct adamem_lsu *lsu)
+{
+    const struct adm_lsu_entry *best = NULL;
+    lsu->winner = NULL;
+    for (struct adm_lsu_queue *queue = lsu->queues; queue < lsu->queues + lsu->desc.queues;
+         queue++) {
+        const struct adm_lsu_entry *head = head_of(queue);
+        if (queue->count != 0 &&
+            (best == NULL || head->ready < best->ready + (head->serial < best->serial))) {
+            best = head;
+            lsu->winner = queue;
+        }
     }
-    if (access->space == ADAMEM_SPACE_SHARED) {
-        return ADAMEM_LEVEL_SHARED;
+}
+
+uint64_t adm_lsu_enqueue(struct adamem_lsu *lsu, uint32_t index, uint64_t cycle)
+{
+    struct adm_lsu_queue *queue = &lsu->queues[index];
+    struct adm_lsu_entry *entry = &queue->entries[queue->tail];
+    bool sends_data = entry->path == ADM_LSU_L1 && entry->access.op != ADAMEM_OP_LOAD;
+    entry->ready =
+        adm_book(&queue->free, cycle,
+                 sends_data ? lsu->desc.store_interval_cycles : lsu->desc.queue_interval_cycles);
+    entry->serial = lsu->serial++;
+    if (entry->access.lanes != NULL) {
+        entry->access.lanes =
+            memcpy(entry->lanes, entry->access.lanes, ADAMEM_LANES * sizeof *entry->lanes);
     }
-    struct adamem_line lines[ADAMEM_MAX_LINES];
-    uint32_t count = adamem_coalescer_split(lsu->desc.coalescer, access, lines);
+    queue->tail = queue->tail + 1 < lsu->desc.queue_entries ? queue->tail + 1 : 0;
+    queue->count++;
+    if (lsu->winner == NULL || entry->ready < head_of(lsu->winner)->ready) {
+        lsu->winner = queue;
+        if (!lsu->stalled) {
+            find_next_start(lsu);
+        }
+    }
+    return entry->ready;
+}
+
+static void start(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry, uint64_t cycle)
+{
+    if (entry->path == ADM_LSU_SHARED) {
+        start_shared(lsu, entry, cycle);
+        return;
+    }
+    if (entry->path == ADM_LSU_L1) {
+        start_lines(lsu, entry, cycle);
+        return;
+    }
+    uint64_t end = cycle + 1;
+    if (entry->path == ADM_LSU_NO_MEMORY) {
+        end = shared_answer(lsu, entry, cycle);
+    } else if (entry->path == ADM_LSU_FENCE) {
+        end = adm_max(end, adm_lsu_fence(lsu, entry->access.scope, entry->ticket.issued));
+    } else {
+        drop_l1(lsu);
+    }
+    occupy(lsu, cycle, 1);
+    lsu->sender->answered(lsu->sender, &entry->ticket, end, ADAMEM_LEVEL_SHARED);
+}
+
+void adm_lsu_step(struct adamem_lsu *lsu, uint64_t cycle)
+{
+    if (ADM_UNLIKELY(lsu->stalled)) {
+        send_lines(lsu);
+        lsu->free = adm_max(lsu->free, cycle + 1);
+    } else {
+        struct adm_lsu_queue *queue = lsu->winner;
+        const struct adm_lsu_entry *entry = head_of(queue);
+        start(lsu, entry, cycle);
+        queue->head = queue->head + 1 < lsu->desc.queue_entries ? queue->head + 1 : 0;
+        queue->count--;
+        arbitrate(lsu);
+        lsu->sender->dequeued(lsu->sender, &entry->ticket, (uint32_t)(queue - lsu->queues), cycle);
+    }
+    find_next_start(lsu);
+}
+
+/* Under a client the unit keeps its own time. */
+
+static void run_alone(struct adamem_lsu *lsu)
+{
+    const uint64_t now = adm_now(lsu->domain);
+    while (lsu->next_start <= now + ADM_BOOKING_CYCLES) {
+        adm_lsu_step(lsu, adm_max(lsu->next_start, now));
+    }
+    adm_arm(lsu->domain, &lsu->timer, lsu->next_start);
+}
+
+static void on_timer(struct adamem_link *timer)
+{
+    timer->cycle = ADAMEM_NEVER;
+    run_alone(timer->owner);
+}
+
+static void fill_entry(const struct adamem_lsu *lsu, struct adm_lsu_entry *entry,
+                       const struct adamem_access *access)
+{
+    entry->access = *access;
+    entry->register_address = true;
+    entry->path = access->op == ADAMEM_OP_FENCE ? ADM_LSU_FENCE : ADM_LSU_L1;
+    if (entry->path == ADM_LSU_L1 && access->space == ADAMEM_SPACE_SHARED) {
+        entry->path = ADM_LSU_SHARED;
+        entry->banks.wavefronts =
+            adamem_shared_memory_wavefronts(lsu->desc.shared, access, &entry->banks.ideal);
+    }
+}
+
+uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t queue, const struct adamem_access *access,
+                        const struct adm_lsu_ticket *ticket, uint64_t cycle)
+{
+    struct adm_lsu_entry *entry = adm_lsu_tail(lsu, queue);
+    fill_entry(lsu, entry, access);
+    entry->ticket = *ticket;
+    uint64_t ready = adm_lsu_enqueue(lsu, queue, cycle);
+    run_alone(lsu);
+    return ready;
+}
+
+/* What comes back from L1. */
+
+/* A stall has ended between the unit's steps, and `next_start` has moved. */
+static void resume(struct adamem_lsu *lsu)
+{
+    if (lsu->sender->resumed != NULL) {
+        lsu->sender->resumed(lsu->sender);
+    } else {
+        adm_arm(lsu->domain, &lsu->timer, lsu->next_start);
+    }
+}
+
+static void on_respond(void *context, struct adamem_request *request)
+{
+    struct adamem_lsu *lsu = context;
+    struct adm_lsu_pending *pending = request->origin;
+    pending->answered_ps = adm_max(pending->answered_ps, request->time_ps);
+    pending->level = (uint8_t)adm_max(pending->level, request->level);
+    count_response(pending->ticket.site, request);
+    if (--pending->lines_left == 0) {
+        answer(lsu, &pending->ticket, request->tag, adm_arrival(lsu->domain, pending->answered_ps),
+               (enum adamem_level)pending->level);
+        adm_pool_give(&lsu->pending, pending);
+    }
+    adm_pool_give(&lsu->requests, request);
+    if (lsu->stalled && !lsu->refused && lsu->next_start == ADAMEM_NEVER) {
+        lsu->next_start = adm_now(lsu->domain) + 1; /* it was at its limit of lines in flight */
+        resume(lsu);
+    }
+}
+
+static void on_wake(void *context)
+{
+    struct adamem_lsu *lsu = context;
+    lsu->refused = false;
+    adm_lsu_step(lsu, adm_now(lsu->domain));
+    resume(lsu);
+}
+
+/* Without timing. */
+
+static enum adamem_level touch_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                                     bool counted)
+{
+    struct adamem_clock *clock = lsu->domain->clock;
+    struct adamem_line lines[ADM_MAX_LOCAL_LINES];
+    uint32_t count = split(lsu, entry, lines);
+    if (counted) {
+        (void)count_lines(lsu, entry, lines, count);
+    }
     uint64_t level = ADAMEM_LEVEL_NONE;
     for (uint32_t i = 0; i < count; i++) {
-        struct adamem_request request = {.op = (uint8_t)access->op,
-                                         .cache = (uint8_t)access->cache,
-                                         .tag = access->tag,
-                                         .site = access->site,
-                                         .sm = lsu->desc.sm};
-        take_line(&request, &lines[i]);
+        struct adamem_request request = {.sm = lsu->desc.sm};
+        set_access(&request, &entry->access);
+        set_line(&request, &lines[i]);
+        if (counted) {
+            ADM_OBSERVE_REQUEST(clock, &request, .station = ADAMEM_STATION_COALESCE,
+                                .time_ps = clock->now_ps, .unit = lsu->desc.sm);
+            request.cache |= ADM_COUNTED_TOUCH;
+        }
         adm_touch(lsu->desc.below, &request);
+        count_response(entry->ticket.site, &request);
         level = adm_max(level, request.level);
     }
     return (enum adamem_level)level;
+}
+
+enum adamem_level adm_lsu_touch_entry(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                                      bool counted)
+{
+    enum adamem_level level = ADAMEM_LEVEL_NONE;
+    if (entry->path == ADM_LSU_L1) {
+        level = touch_lines(lsu, entry, counted);
+    } else if (entry->path == ADM_LSU_SHARED) {
+        level = ADAMEM_LEVEL_SHARED;
+        if (counted) {
+            count_shared(lsu, entry, adm_now(lsu->domain));
+        }
+    } else if (entry->path != ADM_LSU_NO_MEMORY) {
+        lsu->counters.fences += counted && entry->path == ADM_LSU_FENCE;
+        if (entry->path == ADM_LSU_INVALIDATE || entry->access.scope != ADAMEM_SCOPE_BLOCK) {
+            drop_l1(lsu);
+        }
+    }
+    if (counted && level != ADAMEM_LEVEL_NONE) {
+        ADM_OBSERVE(lsu->domain->clock, .station = ADAMEM_STATION_RETURN, .tag = entry->access.tag,
+                    .level = level, .time_ps = lsu->domain->clock->now_ps, .unit = lsu->desc.sm);
+    }
+    return level;
+}
+
+enum adamem_level adm_lsu_touch(struct adamem_lsu *lsu, const struct adamem_access *access,
+                                bool counted, struct adamem_site *site)
+{
+    struct adm_lsu_entry entry = {.ticket.site = counted ? site : NULL};
+    fill_entry(lsu, &entry, access);
+    return adm_lsu_touch_entry(lsu, &entry, counted);
+}
+
+/* Making and reading the unit. */
+
+static void make_queue(struct adm_lsu_queue *queue, struct adm_arena *arena, uint32_t entries)
+{
+    queue->entries = adm_arena_take(arena, entries, sizeof *queue->entries);
+    uint64_t *lanes = adm_arena_take(arena, entries, ADAMEM_LANES * sizeof *lanes);
+    for (size_t i = 0; !arena->failed && i < entries; i++) {
+        queue->entries[i].lanes = &lanes[i * ADAMEM_LANES];
+    }
 }
 
 enum adamem_status adamem_lsu_create(const struct adamem_lsu_desc *given,
@@ -404,19 +502,20 @@ enum adamem_status adamem_lsu_create(const struct adamem_lsu_desc *given,
     if (lsu == NULL) {
         return status;
     }
+    struct adm_arena *arena = adm_clock_arena(clock);
     lsu->desc = desc;
     lsu->domain = domain;
+    lsu->next_start = ADAMEM_NEVER;
     lsu->timer = adm_timer(on_timer, lsu);
-    lsu->lines = adm_arena_take(&clock->arena, ADM_MAX_LOCAL_LINES, sizeof *lsu->lines);
-    adm_stock_add(&clock->accesses, &clock->arena, desc.queues * desc.queue_entries,
-                  sizeof(struct entry));
+    lsu->port = (struct adamem_port){sizeof lsu->port, lsu, .respond = on_respond, .wake = on_wake};
+    lsu->request = (struct adamem_request){.reply = &lsu->port, .sm = desc.sm};
+    lsu->lines = adm_arena_take(arena, ADM_MAX_LOCAL_LINES, sizeof *lsu->lines);
+    for (uint32_t i = 0; i < desc.queues; i++) {
+        make_queue(&lsu->queues[i], arena, desc.queue_entries);
+    }
+    adm_pool_init(&lsu->requests, arena, desc.max_lines);
     /* Each pending access has a line in flight, but for the one that is being sent. */
-    adm_stock_add(&clock->cells, &clock->arena, desc.max_lines + 1, ADM_HOST_LINE_BYTES);
-    adm_stock_add(&clock->requests, &clock->arena, desc.max_lines, sizeof(struct adamem_request));
-    lsu->requests_left = desc.max_lines;
-    lsu->sender =
-        (struct adamem_port){sizeof lsu->sender, lsu, .respond = on_respond, .wake = on_wake};
-    lsu->model = (struct adamem_request){.reply = &lsu->sender, .sm = desc.sm};
+    adm_pool_init(&lsu->pending, arena, desc.max_lines + 1);
     ADM_TRY(adm_clock_hold(clock, error));
     *made = lsu;
     return ADAMEM_OK;
@@ -429,22 +528,32 @@ void adamem_lsu_destroy(struct adamem_lsu *lsu)
     }
 }
 
-const struct adamem_lsu_desc *adm_lsu_desc(const struct adamem_lsu *lsu)
+bool adm_lsu_claim(struct adamem_lsu *lsu, struct adm_lsu_sender *sender)
 {
-    return &lsu->desc;
+    if (lsu->sender != NULL) {
+        return false;
+    }
+    lsu->sender = sender;
+    return true;
 }
 
-struct adm_counters adm_lsu_counters(const struct adamem_lsu *lsu)
+struct adm_lsu_counters adm_lsu_counters(const struct adamem_lsu *lsu)
 {
-    return ADM_COUNTERS_OF(lsu);
+    return lsu->counters;
 }
 
 uint64_t adamem_lsu_counter(const struct adamem_lsu *lsu, const char *name)
 {
-    return adm_counters_named(adm_lsu_counters(lsu), name);
+    return adm_counter_named(name, ADM_PART_lsu, &lsu->counters);
 }
 
-uint32_t adm_lsu_held(const struct adamem_lsu *lsu)
+void adm_lsu_describe(const struct adamem_lsu *lsu, struct adm_text *text)
 {
-    return lsu->queued;
+    uint32_t queued = 0;
+    for (uint32_t i = 0; i < lsu->desc.queues; i++) {
+        queued += lsu->queues[i].count;
+    }
+    if (queued != 0) {
+        adm_text_add(text, "; %u accesses wait in the load/store queues", queued);
+    }
 }

@@ -1,72 +1,165 @@
-/* The load/store unit as its feeders, an SM or a client, use it. */
+/*
+ * The load/store unit, as an SM or a client drives it. <adamem/lsu.h> describes the hardware.
+ *
+ * A client calls adm_lsu_submit(), and the unit then keeps its own time. An SM fills the queues in
+ * place, and steps the unit together with its warp schedulers.
+ */
 #ifndef ADM_LSU_H
 #define ADM_LSU_H
 
-#include "engine/clock.h"
-#include "engine/counters.h"
+#include "engine/part.h"
 #include "engine/profile.h"
+#include "sm/lanes.h"
 
 #include <adamem/lsu.h>
 
-enum { ADM_MAX_LSU_QUEUES = 16, ADM_MAX_LANE_BYTES = 16, ADM_MAX_SPAN_BYTES = 4096 };
+enum { ADM_MAX_LSU_QUEUES = 16 };
 
-struct adm_lsu_feeder {
-    /* An access is answered, in a cycle that may lie ahead. It must not submit. */
-    void (*done)(struct adm_lsu_feeder *feeder, uint64_t token, uint64_t cycle,
-                 enum adamem_level level);
-    /* A queue that adm_lsu_has_room() found full is so no longer. It must not submit. */
-    void (*room)(struct adm_lsu_feeder *feeder, uint32_t queue);
-    struct adm_profile *profile; /* needed if any order has a site */
-};
+/* What the unit remembers of an access until it is answered. */
+struct adm_lsu_ticket {
+    /* These three are the sender's, and come back unchanged. */
+    void *owner;
+    const struct adm_decoded *decoded;
+    uint64_t number;
 
-/* What the unit keeps of an access until it is answered. */
-struct adm_lsu_order {
-    struct adm_lsu_feeder *feeder;
-    uint64_t token;
     struct adamem_site *site; /* or NULL */
-    uint64_t issued;          /* the cycle */
-    uint32_t local_slot;      /* which of the GPU's warps owns a local access */
-    bool register_address;
+    uint64_t issued;          /* the cycle from which its latency counts */
 };
 
-/* For a part that is made to feed the unit: false if another was made before. */
-bool adm_lsu_claim(struct adamem_lsu *lsu);
-bool adm_lsu_has_room(struct adamem_lsu *lsu, uint32_t queue, struct adm_lsu_feeder *feeder);
-/*
- * Queues a valid access other than a fence, for which there is room, no earlier than `cycle`.
- * Returns the cycle from which it can leave the queue. It may be answered before this returns.
- */
-uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t index, const struct adamem_access *access,
-                        const struct adm_lsu_order *order, uint64_t cycle);
-/* Performs a fence, issued in `cycle`, that has nothing left to wait for. Returns when it ends. */
-uint64_t adm_lsu_fence(struct adamem_lsu *lsu, enum adamem_scope scope, uint64_t cycle);
-/* Performs a valid global access without timing, and returns the deepest level that it reached. */
-enum adamem_level adm_lsu_touch(struct adamem_lsu *lsu, const struct adamem_access *access);
+/* Whoever sends accesses to the unit. None of these functions may submit one. */
+struct adm_lsu_sender {
+    /* An access is answered, in a cycle that may lie ahead. */
+    void (*answered)(struct adm_lsu_sender *sender, const struct adm_lsu_ticket *ticket,
+                     uint64_t cycle, enum adamem_level level);
+    /* An access has left a queue, which therefore has room. */
+    void (*dequeued)(struct adm_lsu_sender *sender, const struct adm_lsu_ticket *ticket,
+                     uint32_t queue, uint64_t cycle);
+    /* NULL for a client. Tells an SM that L1 no longer stalls the unit. */
+    void (*resumed)(struct adm_lsu_sender *sender);
+    struct adm_profile *profile; /* needed if any ticket has a site */
+};
 
-const struct adamem_lsu_desc *adm_lsu_desc(const struct adamem_lsu *lsu);
-struct adm_counters adm_lsu_counters(const struct adamem_lsu *lsu);
-/* How many accesses wait in the queues. */
-uint32_t adm_lsu_held(const struct adamem_lsu *lsu);
+/* The way that an instruction takes through the unit. From ADM_LSU_L1 on, L1 takes part. */
+enum adm_lsu_path {
+    ADM_LSU_SHARED,
+    ADM_LSU_NO_MEMORY, /* a shuffle, or an access whose lanes are all predicated off */
+    ADM_LSU_L1,        /* a global or local access */
+    ADM_LSU_FENCE,
+    ADM_LSU_INVALIDATE
+};
 
-/* Each word of a lane is in a line of its own, and an unaligned access has one word more. */
-enum { ADM_MAX_LOCAL_LINES = ADAMEM_LANES * (ADM_MAX_LANE_BYTES / 4 + 1) };
+struct adm_lsu_entry {
+    uint64_t ready;  /* the first cycle in which it can leave its queue */
+    uint64_t serial; /* its place in the order of arrival */
+    struct adm_lsu_ticket ticket;
+    uint8_t path;
+    bool register_address;
+    struct adm_bank_cycles banks; /* of a shared access */
+    uint32_t local_slot;          /* which of the GPU's warps owns a local access */
+    struct adamem_access access;
+    uint64_t *lanes; /* room for a copy of the access's */
+};
 
-/* As adamem_coalescer_split(), for offsets in the local memory of the warp in `slot`. */
-uint32_t adm_local_split(const struct adamem_coalescer *coalescer,
-                         const struct adamem_access *access, uint32_t slot,
-                         struct adamem_line lines[ADM_MAX_LOCAL_LINES]);
+/* A circular buffer. */
+struct adm_lsu_queue {
+    struct adm_lsu_entry *entries;
+    uint32_t head;
+    uint32_t tail;
+    uint32_t count;
+    uint64_t free; /* the first cycle in which another access can be ready */
+};
 
-static inline uint64_t adm_lane_address(const struct adamem_access *access, uint32_t lane)
+/* A global or local access whose lines are in flight. */
+struct adm_lsu_pending {
+    struct adm_lsu_ticket ticket;
+    uint64_t answered_ps;
+    uint32_t lines_left;
+    uint8_t level;
+};
+
+struct adamem_lsu {
+    uint64_t next_start; /* when it next has something to do; ADAMEM_NEVER if that is not known */
+    uint64_t free;       /* the first cycle in which it takes another access */
+    struct adm_lsu_queue *winner; /* the queue that goes next; NULL if all are empty */
+    uint64_t serial;
+    bool stalled; /* L1 has not taken all the lines of the last access */
+    bool refused; /* and has asked for no more until it wakes the unit */
+    struct adm_lsu_sender *sender;
+    struct adm_domain *domain;
+    struct adamem_lsu_desc desc;
+    struct adm_lsu_counters counters;
+
+    /* The last global or local access. */
+    struct adamem_line *lines;
+    uint32_t line_count;
+    uint32_t lines_sent;
+    uint32_t tag_cycles;
+    uint64_t started;
+    struct adamem_request request; /* what its lines have in common */
+
+    ADM_POOL(struct adamem_request) requests;
+    ADM_POOL(struct adm_lsu_pending) pending;
+    struct adamem_port port;
+    struct adamem_link timer; /* only under a client */
+    struct adm_lsu_queue queues[ADM_MAX_LSU_QUEUES];
+};
+
+/* Makes `sender`, which must stay in place, the unit's first. False if it has one already. */
+bool adm_lsu_claim(struct adamem_lsu *lsu, struct adm_lsu_sender *sender);
+
+/* In a whole GPU, the SM and a client take turns. The other's accesses must all be answered. */
+static inline void adm_lsu_use(struct adamem_lsu *lsu, struct adm_lsu_sender *sender)
 {
-    return access->lanes != NULL ? access->lanes[lane]
-                                 : access->address + lane * (uint64_t)access->stride;
+    lsu->sender = sender;
 }
 
-/* The address of the first active lane, or of a span. */
-static inline uint64_t adm_first_address(const struct adamem_access *access)
+static inline const struct adamem_lsu_desc *adm_lsu_desc(const struct adamem_lsu *lsu)
 {
-    return access->mask != 0 ? adm_lane_address(access, adm_lowest_bit(access->mask))
-                             : access->address;
+    return &lsu->desc;
+}
+
+static inline bool adm_lsu_has_room(const struct adamem_lsu *lsu, uint32_t queue)
+{
+    return lsu->queues[queue].count < lsu->desc.queue_entries;
+}
+
+/* For a client. */
+
+/*
+ * Queues a valid global or shared access, for which there is room, no earlier than `cycle`. Returns
+ * the cycle from which it can leave the queue. It may be dequeued and answered before this returns.
+ */
+uint64_t adm_lsu_submit(struct adamem_lsu *lsu, uint32_t queue, const struct adamem_access *access,
+                        const struct adm_lsu_ticket *ticket, uint64_t cycle);
+/* Performs a fence, issued in `cycle`, that has nothing left to wait for. Returns when it ends. */
+uint64_t adm_lsu_fence(struct adamem_lsu *lsu, enum adamem_scope scope, uint64_t cycle);
+/*
+ * Performs a valid access or fence without timing, and returns the deepest level that it reached.
+ * If `counted`, the counters, the observer and `site` (or NULL) see it.
+ */
+enum adamem_level adm_lsu_touch(struct adamem_lsu *lsu, const struct adamem_access *access,
+                                bool counted, struct adamem_site *site);
+
+/* For an SM. */
+
+/* The entry to fill in for adm_lsu_enqueue(). It still holds an earlier access. */
+static inline struct adm_lsu_entry *adm_lsu_tail(const struct adamem_lsu *lsu, uint32_t queue)
+{
+    return &lsu->queues[queue].entries[lsu->queues[queue].tail];
+}
+
+/* Returns the cycle from which the entry can leave the queue. */
+uint64_t adm_lsu_enqueue(struct adamem_lsu *lsu, uint32_t queue, uint64_t cycle);
+/* Does what is due at `next_start`. */
+void adm_lsu_step(struct adamem_lsu *lsu, uint64_t cycle);
+/* As adm_lsu_touch(). */
+enum adamem_level adm_lsu_touch_entry(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                                      bool counted);
+
+/* Whether that step reaches L1, and so must wait until the clock is at its cycle. */
+static inline bool adm_lsu_step_reaches_l1(const struct adamem_lsu *lsu)
+{
+    return lsu->stalled || lsu->winner->entries[lsu->winner->head].path >= ADM_LSU_L1;
 }
 
 #endif

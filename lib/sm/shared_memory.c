@@ -1,6 +1,18 @@
+/*
+ * Shared memory is a row of banks, and consecutive words lie in consecutive banks. Each bank gives
+ * one word a cycle, to any number of lanes. One such cycle of all the banks is a wavefront.
+ *
+ *   bank    0   1   2  ...  31
+ *   word    0   1   2  ...  31       lanes at words 0, 1, 2 ...   take 1 wavefront
+ *          32  33  34  ...  63       lanes at words 0, 32, 64 ... take 32: a bank conflict
+ *
+ * cost_of_lanes() cuts a wide access into phases of fewer lanes, and add_phase() counts the words
+ * that a phase needs from each bank. is_free_of_conflicts() and cost_of_even_lanes() give the same
+ * answer sooner for common patterns.
+ */
 #include <adamem/shared_memory.h>
 
-#include "sm/lane_pattern.h"
+#include "sm/lanes.h"
 #include "support/bits.h"
 
 #include <stdlib.h>
@@ -60,6 +72,11 @@ void adamem_shared_memory_destroy(struct adamem_shared_memory *memory)
     free(memory);
 }
 
+uint64_t adm_shared_memory_word_start(const struct adamem_shared_memory *memory, uint64_t address)
+{
+    return address >> memory->word_shift << memory->word_shift;
+}
+
 static inline uint32_t words_touched(const struct adamem_shared_memory *memory, uint64_t address,
                                      uint32_t bytes)
 {
@@ -87,7 +104,7 @@ static bool neighbours_agree(const struct adamem_access *access, uint32_t distan
         uint32_t lane = adm_lowest_bit(rest);
         uint32_t other = lane ^ distance;
         if (other > lane && (access->mask >> other & 1) != 0 &&
-            adm_address_of_lane(access, lane) != adm_address_of_lane(access, other)) {
+            adm_lane_address(access, lane) != adm_lane_address(access, other)) {
             return false;
         }
     }
@@ -114,7 +131,7 @@ static bool add_later_word(struct phase *phase, uint64_t word)
     if (phase->later_count == 0) {
         memset(phase->slots, 0, sizeof phase->slots);
     }
-    uint32_t slot = adm_first_slot(word, SLOT_BITS);
+    uint32_t slot = (uint32_t)adm_short_hash(word, SLOT_BITS);
     for (; phase->slots[slot] != 0; slot = (slot + 1) % SLOTS) {
         if (phase->later_words[phase->slots[slot] - 1] == word) {
             return false;
@@ -149,7 +166,7 @@ static void add_phase(const struct adamem_shared_memory *memory, const struct ad
     memset(phase.words_in_bank, 0, memory->banks);
     bool serialise = adm_lanes_serialise(access);
     for (; lanes != 0; lanes &= lanes - 1) {
-        uint64_t address = adm_address_of_lane(access, adm_lowest_bit(lanes));
+        uint64_t address = adm_lane_address(access, adm_lowest_bit(lanes));
         for (uint32_t left = words_touched(memory, address, access->bytes); left > 0; left--) {
             add_word(memory, &phase, address >> memory->word_shift, serialise);
             address += UINT64_C(1) << memory->word_shift;

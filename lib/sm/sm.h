@@ -1,177 +1,208 @@
-/* An SM's state, shared by its blocks (sm.c) and its warp issue (issue.c), and the dispatcher. */
+/*
+ * One streaming multiprocessor (SM), and the files that model it.
+ *
+ *   blocks.c, occupancy.c     a block's warps take slots in the sub-partitions
+ *          |
+ *   +-- each sub-partition ----------------------------------------------------------+
+ *   | decode.c -> scoreboard.h -> scheduler.c -> collector.h -> FMA, ALU, MUFU, ...  |
+ *   +---------------------------------|-----------------|----------------------------+
+ *                                 barrier.c         access.c -> lsu.c -> coalescer.c -> l1.c
+ *                                                                     -> shared_memory.c
+ *
+ * sm.c runs the sub-partitions and the load/store unit together, cycle by cycle.
+ */
 #ifndef ADM_SM_H
 #define ADM_SM_H
 
+#include "sm/decode.h"
 #include "sm/lsu.h"
 
-#include <adamem/sm.h>
-
-enum {
-    ADM_MAX_WARP_SLOTS = 32,
-    ADM_PIPES = ADAMEM_UNIT_SPECIAL + 1, /* the units that have a latency and an interval */
-    ADM_ASYNC_GROUPS = 16,               /* that a warp can have open */
-    ADM_REGISTER_RUN = 8 /* registers of a warp that lie together in the scoreboard */
-};
-
-enum { ADM_PLAN_READS = 4, ADM_PLAN_WRITES = 2, ADM_PLANS = 1024 };
-
-/* How an operation issues on these SMs, worked out once. Registers are places in the scoreboard. */
-struct adm_plan {
-    const struct adamem_operation *operation;
-    uint64_t read_mask;             /* 0 if it has no registers */
-    uint32_t reads[ADM_PLAN_READS]; /* sources and destinations; spare ones repeat the first */
-    uint32_t writes[ADM_PLAN_WRITES];
-    uint64_t result;   /* what its destinations get, but for the cycle of issue */
-    uint32_t interval; /* of its pipe */
-    uint8_t bubbles;   /* of bank conflicts */
-    uint8_t unit;
-    bool wide; /* it has more registers than fit here, or waits for more than registers */
-    bool uses_queue;
-    bool counted;
-};
-
-/* What the SMs share while a kernel runs. The dispatcher owns it. */
-struct adm_launch {
-    struct adamem_source source;
-    struct adm_profile *profile; /* or NULL */
-    uint32_t block_warps;
-    uint64_t tags; /* the last one given out */
-    uint64_t open; /* blocks, and stores without an acknowledgement */
-    uint64_t last; /* the cycle in which the last of those ended */
-    void (*block_ended)(struct adm_launch *launch, struct adamem_sm *sm, uint32_t slot);
-    void (*all_ended)(struct adm_launch *launch); /* `open` has fallen to zero */
-    enum adamem_status status;                    /* after a failure, warps end with their batch */
-    struct adamem_error error;
-    struct adm_plan plans[ADM_PLANS]; /* by the operation's address; clear them for each kernel */
-};
+enum { ADM_MAX_WARP_SLOTS = 32, ADM_MAX_ASYNC_GROUPS = 64 };
 
 enum adm_warp_state {
     ADM_WARP_FREE,
-    ADM_WARP_READY,  /* it has a time from which it can issue */
-    ADM_WARP_PARKED, /* on a load, or a group of copies */
-    ADM_WARP_BARRIER,
-    ADM_WARP_FENCE,
+    ADM_WARP_RUNNING, /* it is known from which cycle it can issue */
+    ADM_WARP_PARKED,  /* until an access is answered */
+    ADM_WARP_AT_BARRIER,
+    ADM_WARP_AT_FENCE,
     ADM_WARP_DRAINING, /* past its last instruction, with loads in flight */
     ADM_WARP_STATES
 };
 
 struct adm_warp {
     const struct adamem_instruction *next;
-    uint32_t left; /* of the batch, `next` included */
+    struct adm_decoded *decoded; /* of `next` once that is fetched; until then of the one before */
+    uint32_t left;               /* of the batch, `next` included */
     uint16_t instruction_size;
     uint8_t state;
     bool last_batch;
-    uint64_t since;        /* the cycle from which it has waited */
-    uint64_t answered;     /* the cycle of its loads' latest answer */
-    uint64_t acknowledged; /* the same for its stores */
+    uint64_t since; /* its cycles before this one are counted, as an issue or a stall */
     uint64_t position;
-    uint32_t loads; /* in flight */
-    uint32_t stores;
-    uint16_t block;  /* its slot */
-    uint16_t number; /* within the block */
-    uint8_t sub;
-    uint8_t place; /* within the sub-partition */
-    uint8_t fence_scope;
+    uint64_t *registers; /* a wait for each */
+    struct adm_sub_partition *sub;
+    uint16_t slot;   /* in the SM */
+    uint16_t number; /* in its block */
+    uint8_t place;   /* in its sub-partition */
     uint8_t open_group;
+    uint8_t barrier; /* at which it waits */
+
+    struct adm_block *block;
+    uint64_t fence_start;
+    struct adm_scoreboard loads;
+    struct adm_scoreboard stores;
+    struct adm_scoreboard scoreboards[ADM_SCOREBOARDS];
 };
 
-struct adm_async_group {
-    uint32_t copies; /* in flight */
-    uint64_t answered;
+/* An event that leaves the SM, and so has a fixed rank among those of its cycle. */
+struct adm_sm_event {
+    struct adamem_link link;
+    struct adm_wire wire;
+    struct adamem_sm *sm;
 };
 
 struct adm_block {
-    struct adamem_link timer; /* ends it */
+    struct adm_sm_event end;
     void *handle;
+    void *token;
     uint64_t serial;
+    uint64_t number; /* among all that this SM has started */
     uint64_t launched;
-    uint64_t latest; /* arrival at the barrier */
-    uint64_t ended;  /* the latest exit */
-    uint32_t live;   /* warps that have instructions left */
-    uint32_t arrived;
+    uint64_t ended;    /* the latest exit so far */
     uint32_t resident; /* warps that have not exited */
+    uint32_t live;     /* of those, the ones that have instructions left */
+    uint32_t waiting;  /* of those, the ones at a barrier */
     bool open;
+    struct adm_barrier {
+        uint16_t arrived;
+        uint16_t expected; /* warps; 0 for all that are live */
+    } barriers[ADM_BARRIERS];
 };
 
+/* A mask has a bit for each place. */
 struct adm_sub_partition {
-    struct adamem_link timer;
-    uint64_t cycle;     /* the first in which it can issue */
-    uint32_t ready;     /* masks of places */
-    uint32_t at_memory; /* the next instruction needs the load/store queue */
-    uint32_t current;   /* the warp that issued last, or none */
-    bool full;          /* the load/store queue */
-    bool issuing;       /* its timer is being served */
-    uint64_t room_since;
-    uint64_t pipe_free[ADM_PIPES + 1]; /* the last is for whatever uses no pipe */
-    uint8_t ranks[ADM_MAX_WARP_SLOTS]; /* by age: the youngest has 0 */
+    uint64_t next_issue; /* it has nothing to do before this cycle */
+    uint64_t free;       /* the first cycle in which it can issue again */
+    uint64_t first_due;  /* the least `ready_at` among the stalled warps */
+    uint32_t ready;      /* warps that wait only for their pipe, or for their turn */
+    uint32_t stalled;    /* warps that will be ready in a known cycle */
+    uint32_t current;    /* the warp that issued last, or none */
+    uint8_t number;
+    bool has_fp64_turn;
+    struct adm_warp *warps;    /* by place */
+    uint32_t needs[ADM_PIPES]; /* the running warps, by the pipe of their next instruction */
+    uint64_t pipe_free[ADM_PIPES];
+    uint32_t younger[ADM_MAX_WARP_SLOTS]; /* for each place, the warps that started later */
     uint64_t ready_at[ADM_MAX_WARP_SLOTS];
+    struct adamem_collector collector;
 };
 
 struct adamem_sm {
-    struct adm_lsu_feeder feeder;
+    struct adm_lsu_sender sender;
     struct adm_domain *domain;
-    struct adm_launch *launch;
+    struct adm_kernel *kernel;
+    struct adamem_lsu *lsu;
     struct adm_sub_partition *subs;
-    struct adm_warp *warps; /* warp slot n is place n / subs of sub-partition n mod subs */
-    struct adm_block *blocks;
-    uint64_t *scoreboard;
+    uint64_t tag;       /* the last one given to an instruction */
+    uint64_t fp64_free; /* the sub-partitions share this pipe */
+    uint64_t stalls[ADM_STALL_KINDS];
+    struct adm_sm_counters counters; /* but for those stalls */
+    struct adm_sm_event timer;
+    bool running; /* its timer is being served */
+    uint32_t run_ahead;
     uint32_t slot_count;
-    uint64_t fp64_free;
-
-    uint64_t counters[ADM_STALL_NOT_SELECTED - ADM_SM_INSTRUCTIONS + 1];
-    struct adm_async_group (*groups)[ADM_ASYNC_GROUPS];
+    uint32_t open_blocks;
+    uint32_t open_stores;
+    uint64_t acknowledged; /* the cycle of the latest answer to a store */
     struct adamem_sm_desc desc;
+
+    struct adm_block *blocks;
+    uint64_t blocks_started;
+    uint64_t *registers;
+    struct adm_scoreboard *async_groups; /* `desc.async_groups` for each slot */
+    struct adm_sm_event drained;
+    void *drain_token;
+    bool draining;
 };
 
-/* Starts an opened block in a free slot, which is below the kernel's occupancy. */
-void adm_sm_start_block(struct adamem_sm *sm, struct adm_launch *launch, uint32_t slot,
-                        void *handle, uint64_t serial);
-/* Closes the blocks that are open. The SM must not run again. */
-void adm_sm_abandon(struct adamem_sm *sm);
-/* The shared memory that one block takes. */
-uint64_t adm_sm_block_shared_bytes(const struct adamem_sm *sm, const struct adamem_work *kernel);
-/* Whether even one block needs more registers or shared memory than there is. */
-bool adm_sm_is_exceeded(const struct adamem_sm *sm, const struct adamem_work *kernel);
-/* 0 for an empty block, or one beyond any SM. */
-uint32_t adm_block_warps(const struct adamem_work *kernel);
-struct adm_counters adm_sm_counters(const struct adamem_sm *sm);
-
-/* From sm.c to issue.c. */
-void adm_issue_init(struct adamem_sm *sm);
-/* For speed alone: a warp is about to start in this slot. */
-void adm_issue_expect(struct adamem_sm *sm, const struct adm_warp *warp);
-/* Makes a new warp the youngest, and lets it start in `cycle`. */
-void adm_issue_start(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
-/* Lets a warp go on to its next instruction from `cycle`. */
-void adm_issue_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
-
-/* False if the operation is not valid. */
-bool adm_plan_make(struct adm_plan *plan, const struct adamem_sm *sm,
-                   const struct adamem_operation *operation);
-
-/* From issue.c to sm.c. */
-void adm_sm_arrive(struct adamem_sm *sm, struct adm_warp *warp);
-/* A warp has issued its last instruction, so barriers no longer wait for it. */
-void adm_sm_leave(struct adamem_sm *sm, struct adm_warp *warp);
-/* A warp that has left has no loads in flight. */
-void adm_sm_exit(struct adamem_sm *sm, struct adm_warp *warp);
-
-/* A scoreboard entry is the cycle in which a register is ready, above the reason for the wait. */
-enum { ADM_REASON_WAIT, ADM_REASON_SHORT, ADM_REASON_LONG, ADM_REASON_BITS = 2 };
-
-/* Where a register is in a warp's scoreboard. Place 0, that of the zero register, is never read. */
-static inline uint32_t adm_register_place(const struct adamem_sm *sm, uint32_t reg)
+/* Warp slot n is in sub-partition n mod 4, if there are four. */
+static inline struct adm_warp *adm_warp_in_slot(const struct adamem_sm *sm, uint32_t slot)
 {
-    uint32_t index = (reg + 1) & UINT8_MAX;
-    return (index & ~(ADM_REGISTER_RUN - 1U)) * sm->slot_count + index % ADM_REGISTER_RUN;
+    return &sm->subs[slot % sm->desc.sub_partitions].warps[slot / sm->desc.sub_partitions];
 }
 
-static inline void adm_launch_end_one(struct adm_launch *launch, uint64_t cycle)
+/* Warp `number` of a block. */
+static inline struct adm_warp *adm_block_warp(const struct adamem_sm *sm,
+                                              const struct adm_block *block, uint32_t number)
 {
-    launch->last = adm_max(launch->last, cycle);
-    if (--launch->open == 0) {
-        launch->all_ended(launch);
+    return adm_warp_in_slot(sm, (uint32_t)(block - sm->blocks) * sm->kernel->block_warps + number);
+}
+
+/* A warp's group of copies that is `age` commits old. */
+static inline struct adm_scoreboard *adm_async_group(const struct adamem_sm *sm,
+                                                     const struct adm_warp *warp, uint32_t age)
+{
+    uint32_t count = sm->desc.async_groups;
+    return &sm->async_groups[warp->slot * count + (warp->open_group + count - age) % count];
+}
+
+/* sm.c */
+
+/* Within a cycle, the events of one SM run in the order of their `number`. */
+void adm_sm_event_init(struct adm_sm_event *event, struct adamem_sm *sm, uint32_t number,
+                       void (*fire)(struct adamem_link *));
+/* Makes it fire in `cycle`, or now if that is past, unless it is set to fire earlier. */
+void adm_sm_event_arm(struct adm_sm_event *event, uint64_t cycle);
+
+/* Something from outside has given the SM work in `cycle`. */
+static inline void adm_sm_wake(struct adamem_sm *sm, uint64_t cycle)
+{
+    if (!sm->running && cycle < sm->timer.link.cycle) {
+        adm_sm_event_arm(&sm->timer, cycle);
     }
 }
+
+/* scheduler.c */
+
+/* Issues at most one instruction in `cycle`, and moves `next_issue` past it. */
+void adm_scheduler_step(struct adamem_sm *sm, struct adm_sub_partition *sub, uint64_t cycle);
+/* Makes a new warp the youngest of its sub-partition. */
+void adm_scheduler_add(struct adm_warp *warp);
+/* Lets a warp that is new, or was at a barrier or a fence, go on from `cycle`. */
+void adm_scheduler_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
+/* Looks again at a parked warp, for which something has been answered. */
+void adm_scheduler_unpark(struct adamem_sm *sm, struct adm_warp *warp);
+/* Sets the warp's `decoded` to its next instruction. False if it has none left. */
+bool adm_warp_fetch(struct adamem_sm *sm, struct adm_warp *warp);
+/* Counts and shows the next instruction as issued, with its operands read so much later. */
+const struct adamem_instruction *adm_warp_advance(struct adamem_sm *sm, struct adm_warp *warp,
+                                                  uint64_t cycle, uint64_t conflict_cycles);
+
+/* access.c */
+
+void adm_access_init(struct adamem_sm *sm);
+/* Describes an instruction of the warp, which has just issued, to the load/store unit. */
+void adm_access_describe(struct adamem_sm *sm, struct adm_warp *warp,
+                         const struct adamem_instruction *instruction, struct adm_lsu_entry *entry);
+/* Puts it into its sub-partition's queue. */
+void adm_access_issue(struct adamem_sm *sm, struct adm_warp *warp,
+                      const struct adamem_instruction *instruction, uint64_t cycle);
+
+/* barrier.c */
+
+/* The warp has issued a barrier, and counts there from `cycle`. Unless it is BAR.ARV, it waits. */
+void adm_barrier_arrive(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
+/* Opens the barriers that nobody else can reach from `cycle` on. */
+void adm_barrier_recount(struct adamem_sm *sm, struct adm_block *block, uint64_t cycle);
+
+/* blocks.c */
+
+void adm_blocks_init(struct adamem_sm *sm);
+/* A warp has issued its last instruction. */
+void adm_warp_finish(struct adamem_sm *sm, struct adm_warp *warp);
+/* A finished warp has no loads in flight. */
+void adm_warp_exit(struct adamem_sm *sm, struct adm_warp *warp);
+void adm_block_end(struct adamem_sm *sm, struct adm_block *block);
+/* For when the last block has ended, or the last store is answered. */
+void adm_sm_check_drained(struct adamem_sm *sm);
 
 #endif

@@ -1,7 +1,17 @@
+/*
+ * The TLB sits below L1, which is virtually addressed, so only what leaves L1 is translated.
+ *
+ *   L1 -> [page, frame] x 16, most recently used first -> crossbar
+ *              | miss
+ *          page table
+ *
+ * A request gets its physical address and goes straight on. After a miss it is stamped with the
+ * time at which the walk of the page table ends, and the crossbar holds it until then.
+ */
+#include "sm/tlb.h"
+
 #include "engine/part.h"
 #include "sm/parts.h"
-
-enum { FIRST_COUNTER = ADM_TLB_HITS, LAST_COUNTER = ADM_TLB_MISSES };
 
 struct entry {
     uint64_t page;
@@ -14,9 +24,10 @@ struct adamem_tlb {
     uint32_t used;
     uint32_t page_shift;
     uint64_t miss_ps;
-    uint64_t counters[LAST_COUNTER - FIRST_COUNTER + 1];
+    struct adm_tlb_counters counters;
     struct adamem_port port;
     struct adamem_tlb_desc desc;
+    bool pages_fixed;
     enum adamem_status status;
     uint64_t failed_address;
 };
@@ -29,7 +40,9 @@ static uint64_t walk(struct adamem_tlb *tlb, uint64_t address, uint8_t space)
         adamem_page_table_translate(tlb->desc.pages, address, &physical)) {
         return physical;
     }
-    enum adamem_status status = adamem_page_table_map(tlb->desc.pages, address, 1, NULL);
+    enum adamem_status status = tlb->pages_fixed
+                                    ? ADAMEM_INVALID
+                                    : adamem_page_table_map(tlb->desc.pages, address, 1, NULL);
     if (status == ADAMEM_OK) {
         (void)adamem_page_table_translate(tlb->desc.pages, address, &physical);
     } else if (tlb->status == ADAMEM_OK) {
@@ -66,21 +79,31 @@ static bool translate(struct adamem_tlb *tlb, struct adamem_request *request)
     return hit;
 }
 
+static void count(struct adamem_tlb *tlb, const struct adamem_request *request, bool hit)
+{
+    tlb->counters.hits += hit;
+    tlb->counters.misses += !hit;
+    ADM_OBSERVE_REQUEST(tlb->clock, request, .station = ADAMEM_STATION_TLB,
+                        .time_ps = adm_max(request->time_ps, tlb->clock->now_ps),
+                        .unit = tlb->desc.sm, .hit = hit);
+}
+
 static bool on_send(void *context, struct adamem_request *request)
 {
     struct adamem_tlb *tlb = context;
     bool hit = translate(tlb, request);
-    ADM_COUNTER(tlb, hit ? ADM_TLB_HITS : ADM_TLB_MISSES)++;
     request->time_ps = adm_max(request->time_ps, tlb->clock->now_ps) + (hit ? 0 : tlb->miss_ps);
-    ADM_OBSERVE_REQUEST(tlb->clock, request, .station = ADAMEM_STATION_TLB,
-                        .time_ps = request->time_ps, .unit = tlb->desc.sm, .hit = hit);
+    count(tlb, request, hit);
     return tlb->desc.below->send(tlb->desc.below->context, request);
 }
 
 static void on_touch(void *context, struct adamem_request *request)
 {
     struct adamem_tlb *tlb = context;
-    (void)translate(tlb, request);
+    bool hit = translate(tlb, request);
+    if (request->cache & ADM_COUNTED_TOUCH) {
+        count(tlb, request, hit);
+    }
     adm_touch(tlb->desc.below, request);
 }
 
@@ -102,7 +125,7 @@ enum adamem_status adamem_tlb_create(const struct adamem_tlb_desc *given,
     }
     tlb->desc = desc;
     tlb->clock = clock;
-    tlb->entries = adm_arena_take(&clock->arena, desc.entries, sizeof *tlb->entries);
+    tlb->entries = adm_arena_take(adm_clock_arena(clock), desc.entries, sizeof *tlb->entries);
     tlb->page_shift = adm_lowest_bit(adamem_page_table_page_bytes(desc.pages));
     tlb->miss_ps = desc.miss_cycles > 0 ? (uint64_t)(desc.miss_cycles * 1e6 / desc.clock_mhz) : 0;
     tlb->port = (struct adamem_port){sizeof tlb->port, tlb, .send = on_send, .touch = on_touch};
@@ -118,14 +141,14 @@ void adamem_tlb_destroy(struct adamem_tlb *tlb)
     }
 }
 
-struct adm_counters adm_tlb_counters(const struct adamem_tlb *tlb)
+struct adm_tlb_counters adm_tlb_counters(const struct adamem_tlb *tlb)
 {
-    return ADM_COUNTERS_OF(tlb);
+    return tlb->counters;
 }
 
 uint64_t adamem_tlb_counter(const struct adamem_tlb *tlb, const char *name)
 {
-    return adm_counters_named(adm_tlb_counters(tlb), name);
+    return adm_counter_named(name, ADM_PART_tlb, &tlb->counters);
 }
 
 const struct adamem_port *adamem_tlb_port(const struct adamem_tlb *tlb)
@@ -138,8 +161,18 @@ void adamem_tlb_flush(struct adamem_tlb *tlb)
     tlb->used = 0;
 }
 
+void adm_tlb_fix_pages(struct adamem_tlb *tlb, bool fixed)
+{
+    tlb->pages_fixed = fixed;
+}
+
 enum adamem_status adamem_tlb_status(const struct adamem_tlb *tlb, struct adamem_error *error)
 {
+    if (tlb->status == ADAMEM_INVALID && tlb->pages_fixed) {
+        return adm_fail(error, ADAMEM_INVALID,
+                        "a concurrent kernel used the page at 0x%llx, which it had not announced",
+                        (unsigned long long)tlb->failed_address);
+    }
     if (tlb->status == ADAMEM_INVALID) {
         return adm_fail(
             error, ADAMEM_INVALID,

@@ -1,4 +1,6 @@
 /* What must hold for any workload on any GPU. The loop index seeds both. */
+#include "gpu/gpu.h"
+#include "random_config.h"
 #include "random_workload.h"
 #include "rigs/rig.h"
 
@@ -6,90 +8,6 @@
 #include <string.h>
 
 enum { SEEDS = 150, HOST_ACCESSES = 300, MAX_COUNTERS = 128 };
-
-/* A key's range, by its name or else by its unit, so that a new key is varied too. */
-static const struct {
-    const char *name_or_unit;
-    uint64_t least;
-    uint64_t most;
-} ranges[] = {
-    {"gpu.seed", 0, 1000},
-    {"sm.count", 1, 5},
-    {"sm.sub_partitions", 1, 5},
-    {"sm.warp_slots", 1, 7},
-    {"sm.max_blocks", 1, 5},
-    {"sm.register_banks", 1, 3},
-    {"shared_memory.banks", 1, 33},
-    {"l1.sets", 1, 9},
-    {"l1.ways", 1, 5},
-    {"tlb.entries", 1, 17},
-    {"crossbar.groups", 1, 3},
-    {"l2.sets", 1, 9},
-    {"l2.ways", 1, 9},
-    {"l2.fills_per_write_back", 0, 3},
-    {"l2.dirty_limit", 0, 4},
-    {"dram.controllers", 1, 3},
-    {"l2.slices", 1, 7},
-    {"dram.channels", 1, 3},
-    {"dram.banks", 1, 7},
-    {"dram.bank_groups", 1, 3},
-    {"dram.data_rate_gbps", 1, 30},
-    {"dram.refi_ns", 500, 3000},
-    {"blocks/ns", 1, 3},
-    {"MHz", 300, 3000},
-    {"cycles", 1, 40},
-    {"ns", 0, 40},
-    {"bytes/cycle", 1, 130},
-    {"requests/cycle", 1, 3},
-    {"requests", 1, 9},
-    {"accesses", 1, 9},
-    {"lines", 1, 9},
-};
-
-static const struct {
-    const char *key;
-    const char *words[4];
-} choices[] = {
-    {"memory.sector_bytes", {"32", "32", "16", "64"}},
-    {"memory.line_bytes", {"128", "128", "128", "64"}},
-    {"l1.policy", {"lru", "fifo", "random", "three-level"}},
-    {"l2.policy", {"lru", "fifo", "random", "three-level"}},
-    {"l1.carveout", {"sets", "ways", "none", "none"}},
-    {"l1.hash", {"bits", "prime", "mix", "xor"}},
-    {"pages.placement", {"modulo", "modulo", "random", "random"}},
-    {"dram.scheduler", {"open-row", "open-row", "open-row", "fcfs"}},
-};
-
-static void vary(struct adamem_config *config, const struct adamem_key_info *key, uint64_t *state)
-{
-    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        const char *match = ranges[i].name_or_unit;
-        if (strcmp(match, key->name) == 0 || strcmp(match, key->unit) == 0) {
-            uint64_t most = one_in(state, 4) ? ranges[i].least : ranges[i].most;
-            set_number(config, key->name, (double)draw(state, ranges[i].least, most));
-            return;
-        }
-    }
-}
-
-static struct adamem_config *random_config(uint64_t seed)
-{
-    struct adamem_config *config = make_config("");
-    uint64_t state = seed;
-    /* One seed in ten keeps the real card. Others draw until the keys agree with each other. */
-    for (bool valid = seed % 10 == 0; !valid;) {
-        const struct adamem_key_info *key = NULL;
-        for (size_t i = 0; (key = adamem_key_info_at(i)) != NULL; i++) {
-            vary(config, key, &state);
-        }
-        for (size_t i = 0; i < COUNT_OF(choices); i++) {
-            const char *word = choices[i].words[draw(&state, 0, 3)];
-            must(adamem_config_set(config, choices[i].key, word, &rig.error));
-        }
-        valid = adamem_config_validate(config, NULL, NULL, NULL) == ADAMEM_OK;
-    }
-    return config;
-}
 
 struct outcome {
     uint64_t time_ps;
@@ -101,6 +19,7 @@ struct outcome {
 static struct adamem_config *config;
 static struct adamem_gpu *gpu;
 static struct random_workload workload;
+static struct adamem_run_options run_options = {.size = sizeof run_options};
 
 static uint64_t setting(const char *key)
 {
@@ -137,6 +56,11 @@ static enum adamem_status add_result(void *context, const struct adamem_result *
     for (size_t i = 0; i < result->latency_count; i++) {
         outcome->latency_digest = outcome->latency_digest * 1000003 + result->latencies[i];
     }
+    for (size_t i = 0; i < result->site_count; i++) {
+        const struct adamem_site *site = result->sites[i];
+        outcome->latency_digest =
+            outcome->latency_digest * 1000003 + site->latency_ps + site->dram_sectors;
+    }
     return ADAMEM_OK;
 }
 
@@ -158,8 +82,9 @@ static struct outcome run_kernels(int seed)
     struct outcome outcome = {0};
     ck_assert_uint_le(adamem_counter_count(), MAX_COUNTERS);
     struct adamem_source source = program_source(&workload.program);
-    struct adamem_run_options options = {
-        .size = sizeof options, .context = &outcome, .on_result = add_result};
+    struct adamem_run_options options = run_options;
+    options.context = &outcome;
+    options.on_result = add_result;
     must(adamem_run(gpu, &source, &options, &rig.error));
     ck_assert_uint_eq(workload.program.closed, workload.program.blocks);
     settle(&outcome);
@@ -194,8 +119,6 @@ static void check_hits_and_misses_add_up(void)
     ck_assert_uint_eq(count("tlb.hits") + count("tlb.misses"), count("l1.line_requests"));
     ck_assert_uint_eq(count("l2.read_sector_hits") + count("l2.read_sector_misses"),
                       count("l2.read_sectors"));
-    ck_assert_uint_le(count("dram.bank_requests"),
-                      count("dram.row_hits") + count("dram.activates"));
 }
 
 static void check_what_leaves_the_sms_enters_l2(void)
@@ -227,6 +150,8 @@ static void check_what_leaves_l2_enters_dram(void)
                       count("l2.write_sectors") + count("l2.atomic_sectors"));
     ck_assert_uint_eq(count("dram.read_bytes"), count("dram.column_reads") * sector_bytes);
     ck_assert_uint_eq(count("dram.write_bytes"), count("dram.column_writes") * sector_bytes);
+    ck_assert_uint_le(count("dram.bank_requests"),
+                      count("dram.row_hits") + count("dram.activates"));
     ck_assert_uint_eq(count("dram.bank_requests"),
                       count("dram.read_requests") + count("dram.write_requests"));
 }
@@ -283,6 +208,48 @@ START_TEST(a_second_gpu_and_a_reset_one_give_the_same_run)
     make_gpu(_i);
     struct outcome second = run_kernels(_i);
     check_same(&first, &second);
+}
+END_TEST
+
+static void ignore_interval(void *context, uint64_t time_ps)
+{
+    (void)context;
+    (void)time_ps;
+}
+
+START_TEST(order_window_run_ahead_and_pauses_change_nothing)
+{
+    make_gpu(_i);
+    struct outcome usual = run_kernels(_i);
+    uint64_t state = (uint64_t)_i;
+    uint32_t most_run_ahead = gpu->max_run_ahead;
+    for (int round = 0; round < 3; round++) {
+        must(adamem_gpu_reset(gpu, &rig.error));
+        struct adm_partitions *partitions = &gpu->machine->partitions;
+        partitions->shuffle = draw(&state, 1, UINT32_MAX);
+        partitions->window_ps = draw(&state, 1, partitions->window_ps);
+        gpu->max_run_ahead = round == 0 ? 0 : (uint32_t)draw(&state, 0, most_run_ahead);
+        run_options.on_interval = round == 2 ? ignore_interval : NULL;
+        run_options.interval_ps = draw(&state, 5 * NS, 100 * NS);
+        struct outcome varied = run_kernels(_i);
+        check_same(&usual, &varied);
+    }
+}
+END_TEST
+
+/* Timing changes the order of accesses, and so what hits, but not what is asked for. */
+START_TEST(an_untimed_run_takes_no_time_and_its_counts_balance)
+{
+    make_gpu(_i);
+    run_options.mode = ADAMEM_RUN_UNTIMED;
+    struct outcome outcome = run_kernels(_i);
+    ck_assert_uint_eq(outcome.time_ps, 0);
+    ck_assert_uint_eq(adamem_gpu_now_ps(gpu), 0);
+    check_input_is_counted();
+    check_hits_and_misses_add_up();
+    check_what_leaves_the_sms_enters_l2();
+    ck_assert_uint_eq(count("dram.column_reads"), count("l2.fill_sectors"));
+    ck_assert_uint_eq(count("dram.column_writes"), count("l2.write_back_sectors"));
 }
 END_TEST
 
@@ -346,15 +313,38 @@ static void host(uint64_t state, uint64_t step_ps, uint64_t *answer_ps)
     }
 }
 
-START_TEST(a_host_gets_each_response_once_however_it_advances)
+static void check_host_is_answered_alike(int seed)
 {
     uint64_t long_steps_ps[HOST_ACCESSES] = {0};
     uint64_t short_steps_ps[HOST_ACCESSES] = {0};
-    make_gpu(_i);
-    host((uint64_t)_i, 500 * NS, long_steps_ps);
+    host((uint64_t)seed, 500 * NS, long_steps_ps);
     must(adamem_gpu_reset(gpu, &rig.error));
-    host((uint64_t)_i, 777, short_steps_ps);
+    gpu->machine->partitions.shuffle = 1;
+    host((uint64_t)seed, 777, short_steps_ps);
     ck_assert_mem_eq(long_steps_ps, short_steps_ps, sizeof long_steps_ps);
+}
+
+START_TEST(a_host_gets_each_response_once_however_it_advances)
+{
+    make_gpu(_i);
+    check_host_is_answered_alike(_i);
+}
+END_TEST
+
+START_TEST(a_host_gets_each_response_once_through_queues_of_one)
+{
+    config = random_config((uint64_t)_i);
+    const char *const keys[] = {"host.entries",
+                                "host.dram_entries",
+                                "crossbar.input_entries",
+                                "crossbar.output_entries",
+                                "crossbar.request_cycles",
+                                "crossbar.response_cycles"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        set_number(config, keys[i], 1);
+    }
+    must(adamem_gpu_create(config, &gpu, &rig.error));
+    check_host_is_answered_alike(_i);
 }
 END_TEST
 
@@ -366,6 +356,9 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_loop_test(tests, every_run_ends_and_its_counts_balance, 0, seeds);
     tcase_add_loop_test(tests, a_second_gpu_and_a_reset_one_give_the_same_run, 0, seeds / 3);
+    tcase_add_loop_test(tests, order_window_run_ahead_and_pauses_change_nothing, 0, seeds / 3);
+    tcase_add_loop_test(tests, an_untimed_run_takes_no_time_and_its_counts_balance, 0, seeds / 3);
+    tcase_add_loop_test(tests, a_host_gets_each_response_once_through_queues_of_one, 0, seeds / 10);
     tcase_add_loop_test(tests, an_observer_changes_nothing_and_sees_what_is_counted, 0, seeds / 3);
     tcase_add_loop_test(tests, a_host_gets_each_response_once_however_it_advances, 0, seeds / 3);
 }

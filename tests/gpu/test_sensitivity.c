@@ -48,6 +48,49 @@ static void pipeline(struct warp *warp)
     wait_for(warp, DATA);
 }
 
+/* Three sources in one register bank, of which the first is read again and again. */
+static void conflicts(struct warp *warp)
+{
+    for (uint8_t i = 0; i < 32; i++) {
+        struct adamem_operation fma = compute(ADAMEM_UNIT_FMA, 100 + i, NO_REGISTER);
+        const uint8_t sources[] = {(uint8_t)(4 + 6 * (i % 8)), 2, (uint8_t)(52 + 2 * (i % 8))};
+        for (size_t place = 0; place < COUNT_OF(sources); place++) {
+            fma.operands[place] = (struct adamem_operand){sources[place], 1};
+        }
+        emit(warp, fma);
+    }
+}
+
+/* Compiled code: integer multiplies, a taken branch, and a wait until a store has its data. */
+static void compiled(struct warp *warp)
+{
+    const struct adamem_operation code[] = {
+        {.unit = ADAMEM_UNIT_IMAD, .pc = 0x100},
+        {.unit = ADAMEM_UNIT_IMAD, .pc = 0x110},
+        {.unit = ADAMEM_UNIT_CONTROL, .pc = 0x120},
+        {.unit = ADAMEM_UNIT_MUFU, .read_scoreboards = 1, .pc = 0x20},
+        {.unit = ADAMEM_UNIT_FMA, .pc = 0x30},
+        {.unit = ADAMEM_UNIT_FMA, .wait_scoreboards = 1, .pc = 0x40},
+    };
+    for (size_t i = 0; i < COUNT_OF(code); i++) {
+        struct adamem_operation operation = code[i];
+        operation.size = sizeof operation;
+        operation.flags = ADAMEM_OPERATION_SCHEDULED;
+        operation.stall_cycles = 1;
+        emit(warp, operation);
+    }
+}
+
+static void copy_groups(struct warp *warp)
+{
+    struct adamem_operation load = global(ADAMEM_OP_LOAD, 4, NO_REGISTER);
+    load.flags = ADAMEM_OPERATION_ASYNC;
+    for (uint64_t i = 0; i < 30; i++) {
+        emit_strided(warp, load, FULL_MASK, heap + i * LINE, 4);
+        emit(warp, bare(ADAMEM_UNIT_ASYNC_COMMIT));
+    }
+}
+
 /* The same for the path to memory, over more pages than the TLB holds. */
 static void chain(struct warp *warp)
 {
@@ -156,6 +199,10 @@ static const struct workload {
     const char *settings;
 } workloads[] = {
     {"gpu sm lsu shared_memory", pipeline, 1, 1, 0, 4096, SMALL},
+    {"sm", conflicts, 1, 1, 0, 0, SMALL "sm.reuse_operands=0 sm.register_read_cycles=1"},
+    {"sm", conflicts, 1, 1, 0, 0, SMALL "sm.reuse_operands=1 sm.register_read_cycles=1"},
+    {"sm", compiled, 1, 1, 0, 0, SMALL},
+    {"sm", copy_groups, 1, 1, 0, 0, SMALL},
     /* Waiting for a refresh to end would hide a small change. */
     {"memory lsu l1 tlb pages crossbar l2 dram", chain, 1, 1, 0, 0, SMALL "dram.refi_ns=0"},
     {"lsu", shared_traffic, 1, 8, 0, 128, SMALL},
@@ -168,6 +215,7 @@ static const struct workload {
     {"sm", one_store, 64, 1, 0, 65536, SMALL},
     {"crossbar", store_then_shared, 1, 1, 0, 128, SMALL "crossbar.store_flits_per_cycle=0.1"},
     {"crossbar l2", broadcast, 16, 2, 0, 0, SMALL},
+    {"crossbar", broadcast, 16, 2, 0, 0, SMALL "crossbar.group_bytes_per_cycle=32"},
     {"l2", scatter, 2, 4, 0, 0, SMALL "l2.max_misses=4"},
     {"gpu", scatter, 2, 4, 0, 0, SMALL "pages.placement=random"},
     {"lsu", scatter, 2, 4, 0, 0, SMALL "lsu.max_lines=32"},
@@ -195,12 +243,14 @@ static enum adamem_status add_time(void *context, const struct adamem_result *re
 static uint64_t time_ps(const struct workload *workload, const char *doubled)
 {
     struct adamem_config *config = make_config(workload->settings);
+    char value[32] = "";
     if (doubled != NULL) {
-        set_number(config, doubled, 2 * get_number(config, doubled));
+        (void)snprintf(value, sizeof value, "%.17g", 2 * get_number(config, doubled));
     }
     uint64_t total_ps = 0;
     struct adamem_gpu *gpu = NULL;
-    if (adamem_gpu_create(config, &gpu, &rig.error) == ADAMEM_OK) {
+    if ((doubled == NULL || adamem_config_set(config, doubled, value, NULL) == ADAMEM_OK) &&
+        adamem_gpu_create(config, &gpu, &rig.error) == ADAMEM_OK) {
         struct program program = {.write = workload->write,
                                   .blocks = workload->blocks,
                                   .warps = workload->warps,

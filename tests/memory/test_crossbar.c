@@ -209,6 +209,30 @@ START_TEST(inputs_that_wait_for_one_slice_take_turns)
 }
 END_TEST
 
+START_TEST(a_request_stamped_with_a_later_time_holds_up_no_other_input)
+{
+    desc.output_entries = 1;
+    create();
+    struct adamem_request late = line_request(ADAMEM_OP_LOAD, 0, 1);
+    late.time_ps = 1000 * NS;
+    sender_send(&above[0], late);
+    sender_load(&above[2], 0, 1);
+    rig_drain();
+    ck_assert_uint_eq(above[2].answer_ps[0], (REQUEST_NS + BELOW_NS + RESPONSE_NS) * NS);
+    ck_assert_uint_eq(above[0].answer_ps[0], above[2].answer_ps[0] + 1000 * NS);
+}
+END_TEST
+
+START_TEST(a_credit_takes_the_round_trip_to_come_back)
+{
+    desc.output_entries = 1;
+    create();
+    burst(0, ADAMEM_OP_LOAD, 1, 0);
+    rig_drain();
+    ck_assert_uint_eq(arrival_span_ns(&below[0]), (BURST - 1) * (REQUEST_NS + RESPONSE_NS));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -222,4 +246,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_blocked_slice_fills_its_queue_and_then_stalls_the_sender);
     tcase_add_test(tests, a_blocked_slice_holds_up_only_the_inputs_that_want_it);
     tcase_add_test(tests, inputs_that_wait_for_one_slice_take_turns);
+    tcase_add_test(tests, a_request_stamped_with_a_later_time_holds_up_no_other_input);
+    tcase_add_test(tests, a_credit_takes_the_round_trip_to_come_back);
 }

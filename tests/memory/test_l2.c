@@ -1,4 +1,5 @@
 /* One L2 slice, of one set, between a mock sender and a mock memory. */
+#include "engine/port.h"
 #include "rigs/mock.h"
 
 #include <adamem/l2.h>
@@ -280,6 +281,88 @@ START_TEST(the_policy_sees_who_asks)
 }
 END_TEST
 
+START_TEST(the_policy_can_tell_a_sector_miss_from_a_hit)
+{
+    struct adamem_policy policy = *adamem_policy_find("lru");
+    policy.promote = note_insert;
+    cache.policy = &policy;
+    create();
+    time_ns(ADAMEM_OP_LOAD, 0, 0x1);
+    time_ns(ADAMEM_OP_LOAD, 0, 0x3);
+    ck_assert(last_insert.sectors == 0x3 && last_insert.missed == 0x2);
+    time_ns(ADAMEM_OP_LOAD, 0, 0x3);
+    ck_assert_uint_eq(last_insert.missed, 0);
+}
+END_TEST
+
+START_TEST(a_load_of_no_sectors_prefetches_its_line)
+{
+    struct adamem_request load = line_request(ADAMEM_OP_LOAD, 0, 0);
+    load.cache = ADAMEM_CACHE_FETCH_PAIR;
+    sender_time_ps(&above, load);
+    ck_assert_uint_eq(below.seen[0].sectors, ALL_SECTORS);
+    ck_assert_uint_lt(time_ns(ADAMEM_OP_LOAD, 0, ALL_SECTORS), BELOW_NS);
+}
+END_TEST
+
+static void touch_lines(enum adamem_op op, uint64_t first, uint8_t flags)
+{
+    for (uint64_t line = first; line < first + 4 * WAYS; line++) {
+        struct adamem_request request = line_request(op, line * LINE, ALL_SECTORS);
+        request.cache = flags;
+        adm_touch(adamem_l2_port(l2), &request);
+    }
+}
+
+START_TEST(a_touch_writes_back_and_counts_only_what_a_counted_store_dirtied)
+{
+    send_lines(ADAMEM_OP_STORE, 3);
+    touch_lines(ADAMEM_OP_STORE, 100, 0);
+    ck_assert_uint_eq(counter("l2.write_back_sectors"), 3 * 4);
+    ck_assert_uint_gt(adamem_l2_flush(l2), 0);
+    ck_assert_uint_eq(below.touches, 3 + 4 * WAYS);
+}
+END_TEST
+
+START_TEST(a_counted_touch_counts_as_a_request_does)
+{
+    touch_lines(ADAMEM_OP_LOAD, 0, ADM_COUNTED_TOUCH);
+    ck_assert_uint_eq(counter("l2.read_requests"), 4 * WAYS);
+    ck_assert_uint_eq(counter("l2.fill_sectors"), 4 * WAYS * 4);
+    ck_assert_uint_eq(counter("l2.read_bytes"), 4 * WAYS * LINE);
+}
+END_TEST
+
+START_TEST(bytes_count_no_faster_than_the_port_moves_them)
+{
+    time_ns(ADAMEM_OP_LOAD, 0, ALL_SECTORS);
+    for (int i = 0; i < BURST; i++) {
+        sender_load(&above, 0, ALL_SECTORS);
+    }
+    for (int ns = 0; ns < 3 * BURST; ns++) {
+        uint64_t before = counter("l2.read_bytes");
+        rig_advance(adamem_clock_now_ps(rig.clock) + NS);
+        ck_assert_uint_le(counter("l2.read_bytes") - before, desc.read_bytes_per_cycle);
+    }
+    ck_assert_uint_eq(counter("l2.read_bytes"), (1 + BURST) * LINE);
+}
+END_TEST
+
+START_TEST(two_look_ups_a_clock_let_a_load_and_a_store_start_together)
+{
+    desc.lookups_per_cycle = 2;
+    desc.store_overhead_cycles = 0;
+    create();
+    time_ns(ADAMEM_OP_LOAD, 0, 1);
+    for (int i = 0; i < BURST; i++) {
+        sender_load(&above, 0, 1);
+        sender_store(&above, 0, 1);
+    }
+    rig_drain();
+    ck_assert_uint_eq(sender_span_ps(&above, 2), (BURST - 1) * NS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -302,4 +385,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_limit_on_misses_stalls_the_sender);
     tcase_add_test(tests, a_refusal_below_loses_nothing);
     tcase_add_test(tests, the_policy_sees_who_asks);
+    tcase_add_test(tests, the_policy_can_tell_a_sector_miss_from_a_hit);
+    tcase_add_test(tests, a_load_of_no_sectors_prefetches_its_line);
+    tcase_add_test(tests, a_touch_writes_back_and_counts_only_what_a_counted_store_dirtied);
+    tcase_add_test(tests, a_counted_touch_counts_as_a_request_does);
+    tcase_add_test(tests, bytes_count_no_faster_than_the_port_moves_them);
+    tcase_add_test(tests, two_look_ups_a_clock_let_a_load_and_a_store_start_together);
 }

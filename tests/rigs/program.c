@@ -61,11 +61,16 @@ struct adamem_operation fence(enum adamem_scope scope)
 static const struct adamem_operation *intern(struct program *program,
                                              const struct adamem_operation *operation)
 {
-    size_t compared_bytes = offsetof(struct adamem_operation, bytes) + 1;
+    const size_t head_bytes = offsetof(struct adamem_operation, bytes) + 1;
+    const size_t tail = offsetof(struct adamem_operation, operands);
+    const size_t tail_bytes = offsetof(struct adamem_operation, passes) + 1 - tail;
     for (size_t i = 0; i < program->operation_count; i++) {
-        if (memcmp((const char *)&program->operations[i], operation, compared_bytes) == 0 &&
-            program->operations[i].open_groups == operation->open_groups) {
-            return &program->operations[i];
+        const struct adamem_operation *known = &program->operations[i];
+        if (memcmp((const char *)known, operation, head_bytes) == 0 &&
+            memcmp((const char *)known + tail, (const char *)operation + tail, tail_bytes) == 0 &&
+            known->open_groups == operation->open_groups &&
+            (operation->pc == 0 || known->pc == operation->pc)) {
+            return known;
         }
     }
     if (program->operation_count == MAX_OPERATIONS) {
@@ -73,7 +78,7 @@ static const struct adamem_operation *intern(struct program *program,
     }
     struct adamem_operation *kept = &program->operations[program->operation_count++];
     *kept = *operation;
-    kept->pc = 16 * program->operation_count;
+    kept->pc = operation->pc != 0 ? operation->pc : 16 * program->operation_count;
     return kept;
 }
 

@@ -270,6 +270,44 @@ START_TEST(a_touch_fills_at_once_and_counts_nothing)
 }
 END_TEST
 
+START_TEST(a_load_of_a_pair_asks_l2_for_the_other_line_and_no_data)
+{
+    struct adamem_request load = line_request(ADAMEM_OP_LOAD, 3 * LINE, 1);
+    load.cache = ADAMEM_CACHE_FETCH_PAIR;
+    sender_time_ps(&above, load);
+    ck_assert_uint_eq(below.count, 2);
+    ck_assert(below.seen[1].address == 2 * LINE && below.seen[1].sectors == 0);
+    ck_assert(!hits(2 * LINE));
+}
+END_TEST
+
+START_TEST(a_request_waits_unchanged_while_l1s_own_goes_below)
+{
+    hits(0);
+    below.holds = true;
+    sender_load(&above, 0, 0x3);
+    sender_store(&above, LINE, 1);
+    for (size_t i = 1; i < 3; i++) {
+        ck_assert_ptr_ne(below.lent[i], &above.requests[i]);
+        ck_assert_ptr_eq(above.requests[i].reply, &above.port);
+    }
+    ck_assert(above.requests[1].sectors == 0x3 && below.seen[1].sectors == 0x2);
+}
+END_TEST
+
+START_TEST(a_load_also_waits_for_an_older_miss_that_returns_later)
+{
+    below.holds = true;
+    sender_load(&above, 0, 0x1);
+    sender_load(&above, 0, 0x3);
+    below.lent[1]->reply->respond(below.lent[1]->reply->context, below.lent[1]);
+    ck_assert_uint_eq(above.answered, 0);
+    memory_answer(&below, 1);
+    rig_drain();
+    ck_assert_uint_eq(above.answered, 2);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -294,4 +332,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_carve_out_of_half_halves_the_capacity, 0,
                         ADAMEM_CARVEOUT_NONE + 1);
     tcase_add_test(tests, a_touch_fills_at_once_and_counts_nothing);
+    tcase_add_test(tests, a_load_of_a_pair_asks_l2_for_the_other_line_and_no_data);
+    tcase_add_test(tests, a_request_waits_unchanged_while_l1s_own_goes_below);
+    tcase_add_test(tests, a_load_also_waits_for_an_older_miss_that_returns_later);
 }

@@ -131,15 +131,132 @@ START_TEST(the_fp64_pipe_is_shared_by_the_sub_partitions)
 }
 END_TEST
 
-START_TEST(sources_in_one_bank_cost_bubbles)
+START_TEST(the_fp64_pipe_serves_the_sub_partitions_in_turn)
 {
-    add(0, reading(use(2), 3));
-    add(0, reading(use(2), 4));
-    add(0, reading(reading(use(2), 4), 6));
-    add(0, use(NONE));
+    for (uint32_t warp = 0; warp < 4; warp++) {
+        add_independent(warp, ADAMEM_UNIT_FP64, 3);
+    }
+    run(4);
+    for (uint32_t turn = 0; turn < 12; turn++) {
+        ck_assert_uint_eq(cycle(turn % 4, turn / 4) - cycle(0, 0),
+                          turn * cores.sm_desc.fp64_interval_cycles);
+    }
+}
+END_TEST
+
+/* An instruction as a listing gives it. */
+static struct adamem_operation compiled(struct adamem_operation operation, unsigned stall_cycles)
+{
+    operation.flags |= ADAMEM_OPERATION_SCHEDULED;
+    operation.stall_cycles = (uint8_t)stall_cycles;
+    return operation;
+}
+
+static struct adamem_operation ffma(uint8_t a, uint8_t b, uint8_t c)
+{
+    struct adamem_operation operation = compute(ADAMEM_UNIT_FMA, c, NONE);
+    operation.operands[0] = (struct adamem_operand){a, 1};
+    operation.operands[1] = (struct adamem_operand){b, 1};
+    operation.operands[2] = (struct adamem_operand){c, 1};
+    return operation;
+}
+
+/* FFMA c, a, b, c with a new c each time, in bank 0. */
+static const struct {
+    uint8_t a, b;
+    int reuse; /* -1: not compiled */
+    uint64_t cycles;
+} bank_cases[] = {{2, 4, 0, 3}, {2, 5, 0, 2},  {2, 5, 1, 1}, {2, 5, 2, 2},
+                  {2, 4, 3, 1}, {2, 4, -1, 1}, {3, 3, 0, 1}};
+
+START_TEST(each_bank_gives_one_read_a_cycle_and_the_reuse_cache_spares_reads)
+{
+    for (uint8_t i = 0; i < 20; i++) {
+        struct adamem_operation operation = ffma(bank_cases[_i].a, bank_cases[_i].b, 10 + 2 * i);
+        operation.reuse = (uint8_t)bank_cases[_i].reuse;
+        add(0, bank_cases[_i].reuse >= 0 ? compiled(operation, 1) : operation);
+    }
     run(1);
-    ck_assert(gap(1) == 1 && gap(2) == 2 && gap(3) == 3);
-    ck_assert_uint_eq(counter("sm.register_conflict_cycles"), 3);
+    ck_assert_uint_eq(cycle(0, 19) - cycle(0, 9), 10 * bank_cases[_i].cycles);
+    ck_assert_uint_eq(counter("sm.register_conflict_cycles") != 0, bank_cases[_i].cycles > 1);
+}
+END_TEST
+
+START_TEST(the_reuse_cache_goes_by_the_operands_place)
+{
+    for (uint8_t i = 0; i < 20; i++) {
+        add(0, i % 2 == 0 ? ffma(2, 4, 11 + 2 * i) : ffma(4, 2, 11 + 2 * i));
+    }
+    run(1);
+    ck_assert_uint_eq(cycle(0, 19) - cycle(0, 9), 20);
+}
+END_TEST
+
+START_TEST(an_operand_waits_for_every_register_of_its_run)
+{
+    struct adamem_operation product = bare(ADAMEM_UNIT_TENSOR);
+    product.operands[0] = (struct adamem_operand){4, 4};
+    add(0, global(ADAMEM_OP_LOAD, 4, 7));
+    add(0, product);
+    run(1);
+    ck_assert_uint_ge(gap(1), MEMORY_NS);
+}
+END_TEST
+
+START_TEST(compiled_code_follows_its_stall_counts_and_scoreboards_and_not_its_registers)
+{
+    struct adamem_operation load = compiled(global(ADAMEM_OP_LOAD, 4, 8), 7);
+    struct adamem_operation overwrite = compiled(use(NONE), 1);
+    struct adamem_operation consume = compiled(use(NONE), 1);
+    load.write_scoreboards = consume.wait_scoreboards = 1 << 5;
+    load.read_scoreboards = overwrite.wait_scoreboards = 1 << 2;
+    add(0, load);
+    add(0, compiled(use(8), 1));
+    add(0, overwrite);
+    add(0, consume);
+    run(1);
+    ck_assert_uint_eq(gap(1), 7);
+    ck_assert_uint_eq(cycle(0, 2) - cycle(0, 0), cores.sm_desc.source_hold_cycles);
+    ck_assert_uint_eq(cycle(0, 3) - cycle(0, 0), MEMORY_NS);
+}
+END_TEST
+
+START_TEST(a_warp_that_yields_loses_its_turn)
+{
+    struct adamem_operation yielding = compiled(use(NONE), 1);
+    yielding.flags |= ADAMEM_OPERATION_YIELD;
+    add(4, yielding);
+    add(4, use(NONE));
+    add(0, use(NONE));
+    run(5);
+    ck_assert_uint_eq(cycle(0, 0), cycle(4, 0) + 1);
+}
+END_TEST
+
+START_TEST(only_a_taken_branch_costs_more_than_its_stall_count)
+{
+    static const uint64_t pcs[] = {0x100, 0x110, 0x40};
+    for (size_t i = 0; i < COUNT_OF(pcs); i++) {
+        struct adamem_operation branch = compiled(bare(ADAMEM_UNIT_CONTROL), 5);
+        branch.pc = pcs[i];
+        add(0, branch);
+    }
+    run(1);
+    ck_assert_uint_eq(gap(1), 5);
+    ck_assert_uint_eq(gap(2), cores.sm_desc.branch_cycles);
+}
+END_TEST
+
+START_TEST(an_invalid_operation_is_refused_by_its_field)
+{
+    add(0, use(NONE));
+    add(0, global(ADAMEM_OP_LOAD, 32, 8));
+    program.warps = 1;
+    cores_start(&program);
+    rig_drain();
+    ck_assert_int_eq(adamem_dispatcher_status(cores.dispatcher, &rig.error), ADAMEM_INVALID);
+    ck_assert_ptr_nonnull(strstr(rig.error.message, "instruction 1 of warp 0"));
+    ck_assert_ptr_nonnull(strstr(rig.error.message, "`bytes` is 32, and must be 1 to 16"));
 }
 END_TEST
 
@@ -186,14 +303,52 @@ START_TEST(stores_and_reductions_do_not_park_but_an_atomic_does)
 }
 END_TEST
 
-START_TEST(an_empty_mask_issues_and_does_nothing)
+START_TEST(a_predicated_off_access_holds_the_unit_and_touches_no_memory)
 {
     add_masked(0, global(ADAMEM_OP_LOAD, 4, 8), 0);
     add(0, use(8));
     run(1);
     ck_assert_uint_eq(cores.below[0].count, 0);
-    ck_assert_uint_eq(gap(1), 1);
+    ck_assert_uint_eq(gap(1), cores.lsu_desc.shared_latency_cycles);
+    ck_assert_uint_eq(adamem_lsu_counter(cores.lsus[0], "lsu.busy_cycles"),
+                      cores.lsu_desc.interval_cycles);
+    ck_assert_uint_eq(adamem_lsu_counter(cores.lsus[0], "l1.load_requests"), 0);
     ck_assert_uint_eq(counter("sm.instructions"), 2);
+}
+END_TEST
+
+START_TEST(shared_wavefronts_are_counted_by_operation_but_not_a_copy_as_a_store)
+{
+    struct adamem_operation copied = transfer(ADAMEM_OP_STORE, ADAMEM_SPACE_SHARED, 16, 8);
+    copied.flags = ADAMEM_OPERATION_UNCOUNTED;
+    add(0, transfer(ADAMEM_OP_LOAD, ADAMEM_SPACE_SHARED, 16, 8));
+    add(0, transfer(ADAMEM_OP_STORE, ADAMEM_SPACE_SHARED, 8, 8));
+    add(0, transfer(ADAMEM_OP_ATOMIC, ADAMEM_SPACE_SHARED, 4, 8));
+    add(0, copied);
+    run(1);
+    ck_assert_uint_eq(adamem_lsu_counter(cores.lsus[0], "shared.load_wavefronts"), 4);
+    ck_assert_uint_eq(adamem_lsu_counter(cores.lsus[0], "shared.store_wavefronts"), 2);
+    ck_assert_uint_eq(adamem_lsu_counter(cores.lsus[0], "shared.atomic_wavefronts"), 1);
+    ck_assert_uint_eq(adamem_lsu_counter(cores.lsus[0], "shared.wavefronts"), 11);
+}
+END_TEST
+
+static void note_lines_sent(void *context)
+{
+    *(size_t *)context = cores.below[0].count;
+}
+
+START_TEST(an_invalidation_keeps_its_place_among_the_loads)
+{
+    size_t lines_before = 0;
+    cores.lsu_desc.on_fence = note_lines_sent;
+    cores.lsu_desc.context = &lines_before;
+    add(0, global(ADAMEM_OP_LOAD, 4, 8));
+    add(0, global(ADAMEM_OP_LOAD, 4, 9));
+    add(0, bare(ADAMEM_UNIT_INVALIDATE_L1));
+    add(0, global(ADAMEM_OP_LOAD, 4, 10));
+    run(1);
+    ck_assert_uint_eq(lines_before, 2);
 }
 END_TEST
 
@@ -292,6 +447,27 @@ START_TEST(a_barrier_counts_only_live_warps)
 }
 END_TEST
 
+START_TEST(a_named_barrier_takes_only_its_threads_and_an_arrival_does_not_wait)
+{
+    struct adamem_operation sync = bare(ADAMEM_UNIT_BARRIER);
+    sync.barrier = 3;
+    sync.barrier_threads = 2 * ADAMEM_LANES;
+    struct adamem_operation arrive = sync;
+    arrive.flags = ADAMEM_OPERATION_ARRIVE;
+    add(0, sync);
+    add(0, use(NONE));
+    add_independent(1, ADAMEM_UNIT_MUFU, 5);
+    add(1, arrive);
+    add(1, use(NONE));
+    add(2, global(ADAMEM_OP_LOAD, 4, 8));
+    add(2, use(8));
+    run(3);
+    ck_assert_uint_eq(cycle(1, 6), cycle(1, 5) + 1);
+    ck_assert_uint_eq(cycle(0, 1), cycle(1, 5) + 1 + cores.sm_desc.barrier_cycles);
+    ck_assert_uint_lt(cycle(0, 1), cycle(2, 1));
+}
+END_TEST
+
 START_TEST(a_device_fence_parks_a_warp_until_its_stores_are_acknowledged)
 {
     add(0, global(ADAMEM_OP_STORE, 4, 8));
@@ -373,12 +549,24 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, sub_partitions_issue_side_by_side_and_each_once_a_cycle);
     tcase_add_test(tests, the_scheduler_keeps_its_warp_and_then_takes_the_youngest);
     tcase_add_test(tests, the_fp64_pipe_is_shared_by_the_sub_partitions);
-    tcase_add_test(tests, sources_in_one_bank_cost_bubbles);
+    tcase_add_loop_test(tests, each_bank_gives_one_read_a_cycle_and_the_reuse_cache_spares_reads, 0,
+                        COUNT_OF(bank_cases));
+    tcase_add_test(tests, the_reuse_cache_goes_by_the_operands_place);
+    tcase_add_test(tests, an_operand_waits_for_every_register_of_its_run);
+    tcase_add_test(tests,
+                   compiled_code_follows_its_stall_counts_and_scoreboards_and_not_its_registers);
+    tcase_add_test(tests, a_warp_that_yields_loses_its_turn);
+    tcase_add_test(tests, only_a_taken_branch_costs_more_than_its_stall_count);
+    tcase_add_test(tests, an_invalid_operation_is_refused_by_its_field);
+    tcase_add_test(tests, the_fp64_pipe_serves_the_sub_partitions_in_turn);
     tcase_add_test(tests, a_warp_parks_at_the_first_use_of_a_load);
     tcase_add_test(tests, a_wide_load_holds_all_its_registers);
     tcase_add_test(tests, a_write_waits_for_a_pending_load_of_its_register);
     tcase_add_test(tests, stores_and_reductions_do_not_park_but_an_atomic_does);
-    tcase_add_test(tests, an_empty_mask_issues_and_does_nothing);
+    tcase_add_test(tests, a_predicated_off_access_holds_the_unit_and_touches_no_memory);
+    tcase_add_test(tests, shared_wavefronts_are_counted_by_operation_but_not_a_copy_as_a_store);
+    tcase_add_test(tests, an_invalidation_keeps_its_place_among_the_loads);
+    tcase_add_test(tests, a_named_barrier_takes_only_its_threads_and_an_arrival_does_not_wait);
     tcase_add_test(tests, a_shared_load_takes_a_cycle_more_with_a_register_address);
     tcase_add_test(tests, a_word_of_local_memory_is_a_line_of_its_own_for_each_warp);
     tcase_add_test(tests, back_pressure_reaches_warp_issue);

@@ -1,31 +1,37 @@
-/* DRAM commands: what each does to its bank and channel, and what it forbids for how long. */
+/*
+ * DRAM commands: what each does to its bank and channel, and what it forbids for how long.
+ *
+ *   precharge --tRP--> activate --tRCD--> read --CL--> data
+ *   (closes the row)   (opens one)        (one column for each sector)
+ *
+ * Each command pushes back the earliest cycles of others, in the fields named `may_...`, and the
+ * scheduler issues nothing before those. Precharges and refreshes need no decision, so they are
+ * worked out afterwards, when the bank or the channel is next used.
+ */
 #include "memory/dram/channel.h"
 
-enum { FIRST_COUNTER = ADM_DRAM_READ_REQUESTS };
-
+/* `bank` and `request` may be NULL. */
 static void observe(const struct adm_channel *channel, const struct adm_bank *bank,
                     const struct adamem_request *request, enum adamem_station station,
                     uint64_t cycle, uint32_t count)
 {
+    static const struct adamem_request nobody = {.tag = ADAMEM_NO_TAG};
     const struct adamem_dram *dram = channel->dram;
-    ADM_OBSERVE(dram->domain->clock, .station = station,
-                .time_ps = adm_time_of(dram->domain, cycle),
-                .tag = request != NULL ? request->tag : ADAMEM_NO_TAG,
-                .address = request != NULL ? request->address : 0,
-                .op = request != NULL ? (enum adamem_op)request->op : ADAMEM_OP_LOAD,
-                .unit = dram->desc.controller, .channel = channel->index,
-                .index = bank != NULL ? bank->index : 0, .row = bank != NULL ? bank->open_row : 0,
-                .count = count);
+    request = request != NULL ? request : &nobody;
+    ADM_OBSERVE_REQUEST(dram->domain->clock, request, .station = station,
+                        .time_ps = adm_time_of(dram->domain, cycle), .unit = dram->desc.controller,
+                        .channel = channel->index, .index = bank != NULL ? bank->index : 0,
+                        .row = bank != NULL ? bank->open_row : 0, .count = count);
 }
 
 static bool observed(const struct adm_channel *channel)
 {
-    return ADM_UNLIKELY(channel->dram->domain->clock->observer.step != NULL);
+    return adm_is_observed(channel->dram->domain->clock);
 }
 
 static void precharge(struct adm_channel *channel, struct adm_bank *bank, uint64_t cycle)
 {
-    cycle = adm_max(cycle, bank->may_close);
+    cycle = adm_max(cycle, bank->may_precharge);
     if (observed(channel)) {
         observe(channel, bank, NULL, ADAMEM_STATION_PRECHARGE, cycle, 0);
     }
@@ -35,7 +41,7 @@ static void precharge(struct adm_channel *channel, struct adm_bank *bank, uint64
 
 void adm_bank_close_if_idle(struct adm_channel *channel, struct adm_bank *bank, uint64_t now)
 {
-    uint64_t closes = adm_max(bank->used + channel->dram->timing.row_idle, bank->may_close);
+    uint64_t closes = adm_max(bank->last_use + channel->dram->timing.row_idle, bank->may_precharge);
     if (bank->open_row != ADAMEM_NO_ROW && closes <= now) {
         precharge(channel, bank, closes);
     }
@@ -45,17 +51,17 @@ void adm_bank_activate(struct adm_channel *channel, struct adm_bank *bank, uint6
 {
     const struct adm_dram_timing *timing = &channel->dram->timing;
     if (bank->open_row != ADAMEM_NO_ROW) {
-        precharge(channel, bank, bank->conflict);
+        precharge(channel, bank, bank->conflict_since);
     }
     bank->open_row = bank->chosen->shown.row;
     bank->streak = 0;
-    bank->activated = bank->used = cycle;
-    bank->may_close = cycle + timing->ras;
+    bank->last_activate = bank->last_use = cycle;
+    bank->may_precharge = cycle + timing->ras;
     bank->may_activate = cycle + timing->rc;
-    bank->counters[0]++;
-    channel->activates[channel->activate_turn++ % ADM_FAW_ACTIVATES] = cycle + timing->faw;
+    bank->counters.activates++;
+    channel->faw_ends[channel->activates++ % ADM_FAW_ACTIVATES] = cycle + timing->faw;
     channel->may_activate = adm_max(cycle + adm_max(timing->rrd, 1),
-                                    channel->activates[channel->activate_turn % ADM_FAW_ACTIVATES]);
+                                    channel->faw_ends[channel->activates % ADM_FAW_ACTIVATES]);
     if (observed(channel)) {
         observe(channel, bank, bank->chosen->shown.request, ADAMEM_STATION_ACTIVATE, cycle, 0);
     }
@@ -64,62 +70,69 @@ void adm_bank_activate(struct adm_channel *channel, struct adm_bank *bank, uint6
 static void observe_columns(const struct adm_channel *channel, const struct adm_bank *bank,
                             uint64_t cycle)
 {
-    const struct adm_dram_entry *entry = bank->chosen;
-    for (uint32_t left = entry->shown.request->sectors; left != 0; left &= left - 1) {
-        observe(channel, bank, entry->shown.request,
-                entry->direction == ADM_READ ? ADAMEM_STATION_READ : ADAMEM_STATION_WRITE, cycle,
-                entry->column + adm_lowest_bit(left));
+    const struct adamem_request *request = bank->chosen->shown.request;
+    uint32_t column = adm_dram_place(channel->dram, request->address).column;
+    for (uint32_t left = request->sectors; left != 0; left &= left - 1) {
+        observe(channel, bank, request,
+                bank->direction == ADM_READ ? ADAMEM_STATION_READ : ADAMEM_STATION_WRITE, cycle,
+                column + adm_lowest_bit(left));
         cycle += channel->dram->timing.ccd_long;
     }
 }
 
-static void count(struct adm_channel *channel, struct adm_bank *bank, uint32_t columns)
+void adm_bank_count(struct adamem_dram *dram, struct adm_bank *bank,
+                    const struct adamem_request *request)
 {
-    struct adamem_dram *dram = channel->dram;
-    bool writes = bank->chosen->direction == ADM_WRITE;
-    ADM_COUNTER(dram, writes ? ADM_DRAM_WRITE_REQUESTS : ADM_DRAM_READ_REQUESTS)++;
-    ADM_COUNTER(dram, writes ? ADM_DRAM_COLUMN_WRITES : ADM_DRAM_COLUMN_READS) += columns;
-    ADM_COUNTER(dram, writes ? ADM_DRAM_WRITE_BYTES : ADM_DRAM_READ_BYTES) +=
-        columns * dram->desc.column_bytes;
-    ADM_COUNTER(dram, ADM_DRAM_ROW_HITS) += bank->streak != 0;
-    ADM_COUNTER(dram, ADM_DRAM_TURNAROUNDS) += bank->chosen->direction != channel->bus;
-    bank->counters[ADM_DRAM_BANK_REQUESTS - ADM_DRAM_ACTIVATES]++;
+    uint64_t columns = adm_sector_count(request->sectors);
+    bank->counters.requests++;
+    if (adm_direction_of(request) == ADM_READ) {
+        dram->counters.read_requests++;
+        dram->counters.column_reads += columns;
+        dram->counters.read_bytes += columns * dram->desc.column_bytes;
+    } else {
+        dram->counters.write_requests++;
+        dram->counters.column_writes += columns;
+        dram->counters.write_bytes += columns * dram->desc.column_bytes;
+    }
 }
 
 void adm_bank_transfer(struct adm_channel *channel, struct adm_bank *bank, uint64_t cycle)
 {
-    const struct adamem_dram *dram = channel->dram;
+    struct adamem_dram *dram = channel->dram;
     const struct adm_dram_timing *timing = &dram->timing;
     struct adamem_request *request = (struct adamem_request *)bank->chosen->shown.request;
-    enum adm_direction direction = bank->chosen->direction;
+    enum adm_direction direction = adm_direction_of(request);
     uint32_t columns = adm_sector_count(request->sectors);
-    count(channel, bank, columns);
+    adm_bank_count(dram, bank, request);
+    bank->counters.bus_cycles += columns * timing->burst;
+    dram->counters.row_hits += bank->streak != 0;
+    dram->counters.turnarounds += direction != channel->bus;
     if (observed(channel)) {
         observe_columns(channel, bank, cycle);
     }
 
     uint64_t last = cycle + (adm_max(columns, 1) - 1) * timing->ccd_long;
-    uint64_t data_end = last + timing->data[direction] + ADM_COLUMN_CYCLES;
-    uint64_t *group = channel->group_may_issue[bank->group];
-    channel->may_issue[ADM_READ] = channel->may_issue[ADM_WRITE] = last + ADM_COLUMN_CYCLES;
+    uint64_t data_end = last + timing->column_to_data[direction] + timing->burst;
+    uint64_t *group = channel->group_may_transfer[bank->group];
+    channel->may_transfer[ADM_READ] = channel->may_transfer[ADM_WRITE] = last + timing->burst;
     group[ADM_READ] = adm_max(group[ADM_READ], last + timing->ccd_long);
     group[ADM_WRITE] = last + timing->ccd_long;
     uint64_t answer_ps = adm_time_of(dram->domain, data_end);
     if (direction == ADM_READ) {
         uint64_t write_data = data_end + timing->rtw;
-        if (write_data > channel->may_issue[ADM_WRITE] + timing->data[ADM_WRITE]) {
-            channel->may_issue[ADM_WRITE] = write_data - timing->data[ADM_WRITE];
+        if (write_data > channel->may_transfer[ADM_WRITE] + timing->column_to_data[ADM_WRITE]) {
+            channel->may_transfer[ADM_WRITE] = write_data - timing->column_to_data[ADM_WRITE];
         }
-        bank->may_close = adm_max(bank->may_close, last + adm_max(timing->rtp, 1));
+        bank->may_precharge = adm_max(bank->may_precharge, last + adm_max(timing->rtp, 1));
         channel->last_read = last;
         answer_ps += timing->latency_ps;
     } else {
-        channel->may_issue[ADM_READ] = data_end + timing->wtr_short;
+        channel->may_transfer[ADM_READ] = data_end + timing->wtr_short;
         group[ADM_READ] = adm_max(group[ADM_READ], data_end + timing->wtr_long);
-        bank->may_close = adm_max(bank->may_close, data_end + timing->wr);
+        bank->may_precharge = adm_max(bank->may_precharge, data_end + timing->wr);
     }
     channel->bus = direction;
-    bank->used = last;
+    bank->last_use = last;
     bank->streak += bank->streak != UINT32_MAX;
     request->level = ADAMEM_LEVEL_DRAM;
     request->dram_sectors = direction == ADM_READ ? request->sectors : 0;
@@ -135,7 +148,7 @@ void adm_bank_refresh_all(struct adm_channel *channel, uint64_t now)
         uint64_t start = due;
         for (struct adm_bank *bank = channel->banks; bank < channel->banks + bank_count; bank++) {
             if (bank->open_row != ADAMEM_NO_ROW) {
-                precharge(channel, bank, adm_min(due, bank->used + timing->row_idle));
+                precharge(channel, bank, adm_min(due, bank->last_use + timing->row_idle));
             }
             start = adm_max(start, bank->may_activate);
         }

@@ -1,27 +1,38 @@
-/* A controller: it makes its channels and hands each request to one. */
-#include "engine/part.h"
+/* A memory controller: it makes its channels, and hands each request to the one that it is for. */
 #include "memory/dram/channel.h"
 #include "memory/parts.h"
-
-enum { FIRST_COUNTER = ADM_DRAM_READ_REQUESTS, LAST_COUNTER = ADM_DRAM_REFRESHES };
-
-void adm_dram_place(const struct adamem_dram *dram, uint64_t address, struct adm_dram_place *place)
-{
-    adm_map_dram(dram->desc.map, address, place);
-    if (place->channel >= dram->desc.channels || place->bank >= dram->desc.banks) {
-        place->channel %= dram->desc.channels;
-        place->bank %= dram->desc.banks;
-    }
-}
 
 static bool on_send(void *context, struct adamem_request *request)
 {
     struct adamem_dram *dram = context;
-    if (request->address != dram->last_address) {
-        dram->last_address = request->address;
-        adm_dram_place(dram, request->address, &dram->last_place);
+    struct adm_dram_place place = adm_dram_place(dram, request->address);
+    return adm_scheduler_send(&dram->channels[place.channel], request, &place);
+}
+
+/* An untimed access needs no command, so all that is left to do is to count it. */
+static void on_touch(void *context, struct adamem_request *request)
+{
+    struct adamem_dram *dram = context;
+    request->level = ADAMEM_LEVEL_DRAM;
+    if (request->cache & ADM_COUNTED_TOUCH) {
+        struct adm_dram_place place = adm_dram_place(dram, request->address);
+        adm_bank_count(dram, &dram->channels[place.channel].banks[place.bank], request);
+        request->dram_sectors = request->op == ADAMEM_OP_LOAD ? request->sectors : 0;
+        ADM_OBSERVE_REQUEST(dram->domain->clock, request, .station = ADAMEM_STATION_CONTROLLER,
+                            .time_ps = dram->domain->clock->now_ps, .unit = dram->desc.controller,
+                            .channel = place.channel, .index = place.bank, .row = place.row);
     }
-    return adm_channel_send(&dram->channels[dram->last_place.channel], request, &dram->last_place);
+}
+
+static uint32_t burst_cycles(const struct adamem_dram_desc *desc)
+{
+    return desc->burst_cycles != 0 ? desc->burst_cycles : 2;
+}
+
+double adm_dram_clock_mhz(const struct adamem_dram_desc *desc)
+{
+    return burst_cycles(desc) * desc->data_rate_gbps * 1e3 * desc->pins /
+           (8.0 * desc->column_bytes);
 }
 
 static struct adm_dram_timing timing_of(const struct adamem_dram_desc *desc,
@@ -29,7 +40,8 @@ static struct adm_dram_timing timing_of(const struct adamem_dram_desc *desc,
 {
 #define CYCLES(field) adm_cycles_of_ns(domain, desc->field##_ns)
     return (struct adm_dram_timing){
-        .data = {CYCLES(cl), CYCLES(cwl)},
+        .burst = burst_cycles(desc),
+        .column_to_data = {CYCLES(cl), CYCLES(cwl)},
         .rcd = {adm_max(CYCLES(rcd_read), 1), adm_max(CYCLES(rcd_write), 1)},
         .rp = adm_max(CYCLES(rp), 1),
         .ras = CYCLES(ras),
@@ -41,7 +53,7 @@ static struct adm_dram_timing timing_of(const struct adamem_dram_desc *desc,
         .wtr_short = CYCLES(wtr_short),
         .wtr_long = CYCLES(wtr_long),
         .rtw = CYCLES(rtw),
-        .ccd_long = adm_max(CYCLES(ccd_long), ADM_COLUMN_CYCLES),
+        .ccd_long = adm_max(CYCLES(ccd_long), burst_cycles(desc)),
         .refi = CYCLES(refi),
         .rfc = CYCLES(rfc),
         .row_idle = CYCLES(row_idle),
@@ -56,17 +68,16 @@ static void make_channel(struct adamem_dram *dram, uint32_t index, struct adm_ar
 {
     const struct adamem_dram_desc *desc = &dram->desc;
     struct adm_channel *channel = &dram->channels[index];
-    channel->timer = adm_timer(adm_channel_run, channel);
+    channel->timer = adm_timer(adm_scheduler_run, channel);
     channel->dram = dram;
     channel->index = index;
     channel->banks = adm_arena_take(arena, desc->banks, sizeof *channel->banks);
-    channel->group_may_issue =
-        adm_arena_take(arena, desc->bank_groups, sizeof *channel->group_may_issue);
-    channel->row_counts = adm_arena_take(arena, desc->banks, sizeof *channel->row_counts);
-    adm_stock_add(&dram->domain->clock->cells, arena, desc->read_entries + desc->write_entries,
-                  ADM_HOST_LINE_BYTES);
+    channel->group_may_transfer =
+        adm_arena_take(arena, desc->bank_groups, sizeof *channel->group_may_transfer);
+    adm_pool_init(&channel->entries, arena, desc->read_entries + desc->write_entries);
+    channel->by_row = adm_cam_make(arena, desc->read_entries + desc->write_entries);
     for (uint32_t i = 0; channel->banks != NULL && i < desc->banks; i++) {
-        channel->banks[i].index = (uint16_t)i;
+        channel->banks[i].index = (uint8_t)i;
         channel->banks[i].open_row = ADAMEM_NO_ROW;
         channel->banks[i].group = (uint16_t)(i % desc->bank_groups);
     }
@@ -108,14 +119,13 @@ enum adamem_status adamem_dram_create(const struct adamem_dram_desc *given,
     desc.write_batch = (uint32_t)adm_min(desc.write_batch, desc.write_entries);
     dram->desc = desc;
     dram->domain = domain;
-    adm_dram_place(dram, dram->last_address, &dram->last_place);
     dram->capacity[ADM_READ] = desc.read_entries;
     dram->capacity[ADM_WRITE] = desc.write_entries;
     (void)adm_struct_in(&dram->scheduler, sizeof dram->scheduler, desc.scheduler);
-    dram->port = (struct adamem_port){sizeof dram->port, dram, .send = on_send};
-    dram->channels = adm_arena_take(&clock->arena, desc.channels, sizeof *dram->channels);
+    dram->port = (struct adamem_port){sizeof dram->port, dram, .send = on_send, .touch = on_touch};
+    dram->channels = adm_arena_take(adm_clock_arena(clock), desc.channels, sizeof *dram->channels);
     for (uint32_t i = 0; dram->channels != NULL && i < desc.channels; i++) {
-        make_channel(dram, i, &clock->arena);
+        make_channel(dram, i, adm_clock_arena(clock));
     }
     ADM_TRY(adm_clock_hold(clock, error));
     *made = dram;
@@ -129,49 +139,44 @@ void adamem_dram_destroy(struct adamem_dram *dram)
     }
 }
 
-struct adm_counters adm_dram_counters(const struct adamem_dram *dram)
+struct adm_dram_counters adm_dram_counters(const struct adamem_dram *dram, uint64_t now_ps)
 {
     /* An idle channel sleeps through its refreshes, so they are counted by the time. */
-    uint64_t cycles = adm_cycle_at(dram->domain, dram->domain->clock->now_ps + 1);
-    uint64_t due = 0;
+    struct adm_dram_counters counters = dram->counters;
+    uint64_t cycles = adm_cycle_at(dram->domain, now_ps + 1);
     for (uint32_t i = 0; i < dram->desc.channels; i++) {
-        if (dram->channels[i].first_refresh < cycles) {
-            due += adm_divide_up(cycles - dram->channels[i].first_refresh, dram->timing.refi);
-        }
+        uint64_t first = dram->channels[i].first_refresh;
+        counters.refreshes += first < cycles ? adm_divide_up(cycles - first, dram->timing.refi) : 0;
     }
-    struct adamem_dram *counted = dram->channels[0].dram;
-    ADM_COUNTER(counted, ADM_DRAM_REFRESHES) += due - dram->refreshes_counted;
-    counted->refreshes_counted = due;
-    return ADM_COUNTERS_OF(dram);
+    return counters;
 }
 
-struct adm_counters adm_dram_bank_counters(const struct adamem_dram *dram, uint32_t bank)
+struct adm_bank_counters adm_bank_counters(const struct adamem_dram *dram, uint32_t bank)
 {
-    struct adm_bank *banks = dram->channels[bank / dram->desc.banks].banks;
-    return (struct adm_counters){banks[bank % dram->desc.banks].counters, ADM_DRAM_ACTIVATES,
-                                 ADM_DRAM_BANK_REQUESTS};
+    return dram->channels[bank / dram->desc.banks].banks[bank % dram->desc.banks].counters;
 }
 
 uint64_t adamem_dram_counter(const struct adamem_dram *dram, const char *name)
 {
-    size_t index = adamem_counter_find(name);
-    if (index != ADM_DRAM_ACTIVATES && index != ADM_DRAM_BANK_REQUESTS) {
-        return adm_counters_at(adm_dram_counters(dram), index);
-    }
     uint64_t sum = 0;
-    for (uint32_t bank = 0; bank < dram->desc.channels * dram->desc.banks; bank++) {
-        sum += adm_counters_at(adm_dram_bank_counters(dram, bank), index);
+    for (uint32_t i = 0; sum != ADAMEM_NO_COUNTER && i < dram->desc.channels * dram->desc.banks;
+         i++) {
+        struct adm_bank_counters bank = adm_bank_counters(dram, i);
+        sum += adm_counter_named(name, ADM_PART_bank, &bank);
     }
-    return sum;
+    struct adm_dram_counters own = adm_dram_counters(dram, dram->domain->clock->now_ps);
+    return sum != ADAMEM_NO_COUNTER ? sum : adm_counter_named(name, ADM_PART_dram, &own);
 }
 
-uint32_t adm_dram_held(const struct adamem_dram *dram)
+void adm_dram_describe(const struct adamem_dram *dram, struct adm_text *text)
 {
     uint32_t held = 0;
     for (uint32_t i = 0; i < dram->desc.channels; i++) {
-        held += dram->channels[i].queued[ADM_READ] + dram->channels[i].queued[ADM_WRITE];
+        held += adm_pool_in_use(&dram->channels[i].entries);
     }
-    return held;
+    if (held != 0) {
+        adm_text_add(text, "; %u requests wait for their banks", held);
+    }
 }
 
 const struct adamem_port *adamem_dram_port(const struct adamem_dram *dram)
