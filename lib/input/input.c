@@ -1,9 +1,9 @@
 /* Opening an input: choosing its format, and handing it to that format's reader. */
 #include "input/reader/reader.h"
 #include "input/reader/selection.h"
+#include "support/bits.h"
 #include "support/scan.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,12 +12,17 @@
 #define FOLDER_FORMAT "accel-sim"
 /* The only one that has a program's output, whatever bytes that is, among its lines. */
 #define LOG_FORMAT "nvbit"
+#define LIST_FORMAT "addresses"
 #define NAMES_BYTES 256
 
 struct adamem_input {
     struct adm_input shared;
     const struct adm_format *format;
     struct adamem_source source;
+    /* The reader's own, which the source's `next_work` calls unless a run has lost work. */
+    enum adamem_status (*next_work)(void *reader, struct adamem_work *work,
+                                    struct adamem_error *error);
+    bool abandoned;
     char name[];
 };
 
@@ -27,17 +32,11 @@ const char *adamem_format_name_at(size_t index)
     return format ? format->name : NULL;
 }
 
-static void append_name(char names[NAMES_BYTES], const char *separator, const char *name)
-{
-    size_t length = strlen(names);
-    (void)snprintf(names + length, NAMES_BYTES - length, "%s%s", length ? separator : "", name);
-}
-
 static const char *list_formats(char names[NAMES_BYTES])
 {
-    names[0] = '\0';
+    struct adm_text text = adm_text_over(names, NAMES_BYTES);
     for (size_t i = 0; adm_format_at(i); i++) {
-        append_name(names, ", ", adm_format_at(i)->name);
+        adm_text_add(&text, "%s%s", i > 0 ? ", " : "", adm_format_at(i)->name);
     }
     return names;
 }
@@ -67,16 +66,17 @@ static struct verdict recognise(const struct adm_prefix *prefix,
                                 const struct adamem_input_options *options)
 {
     struct verdict best = {0};
+    struct adm_text names = {0};
     const struct adm_format *format = NULL;
     for (size_t i = 0; (format = adm_format_at(i)); i++) {
         enum adm_match match =
             format->recognise ? format->recognise(prefix, options) : ADM_MATCH_NO;
         if (match > best.match) {
             best = (struct verdict){.match = match, .format = format};
+            names = adm_text_over(best.names, sizeof best.names);
         }
         if (match == best.match && match != ADM_MATCH_NO) {
-            best.count++;
-            append_name(best.names, " or --format ", format->name);
+            adm_text_add(&names, "%s%s", best.count++ > 0 ? " or --format " : "", format->name);
         }
     }
     return best;
@@ -98,7 +98,7 @@ static enum adamem_status refuse(struct adm_stream *stream, struct verdict *best
     }
     return adm_stream_fail(stream, error,
                            "\"%.60s\" starts no known format; with --format and one of %s, its "
-                           "reader says what is wrong",
+                           "reader says what is wrong, and --columns names the columns of any list",
                            line.text, list_formats(best->names));
 }
 
@@ -134,6 +134,10 @@ static enum adamem_status detect_format(struct adamem_input *input, struct adame
     if (input->format) {
         return ADAMEM_OK;
     }
+    /* A trace with a signature has no columns, and may be one input among several. */
+    if (input->shared.options.columns && best.match != ADM_MATCH_CERTAIN) {
+        return find_format(LIST_FORMAT, &input->format, error);
+    }
     if (best.count != 1) {
         return refuse(input->shared.stream, &best, error);
     }
@@ -156,6 +160,10 @@ static enum adamem_status create(const char *name, const struct adamem_input_opt
         return adm_fail(error, ADAMEM_INVALID, "the input options' size is not set");
     }
     ADM_TRY(adm_selection_check(ours->kernels, error));
+    if (ours->columns && ours->format && strcmp(ours->format, LIST_FORMAT) != 0) {
+        return adm_fail(error, ADAMEM_INVALID,
+                        "--columns is for the format " LIST_FORMAT ", not for %s", ours->format);
+    }
     return ours->format ? find_format(ours->format, &made->format, error) : ADAMEM_OK;
 }
 
@@ -176,6 +184,37 @@ static enum adamem_status open_path(struct adamem_input *input, const char *path
     return find_format(FOLDER_FORMAT, &input->format, error);
 }
 
+static struct adamem_input *input_of(void *reader)
+{
+    return ADM_CONTAINER(*(struct adm_input **)reader, struct adamem_input, shared);
+}
+
+static void abandon(void *reader)
+{
+    input_of(reader)->abandoned = true;
+}
+
+static enum adamem_status next_work(void *reader, struct adamem_work *work,
+                                    struct adamem_error *error)
+{
+    const struct adamem_input *input = input_of(reader);
+    if (input->abandoned) {
+        return adm_fail(error, ADAMEM_INVALID,
+                        "%s: a run that failed or was cancelled has used up part of this input; "
+                        "open it again",
+                        input->name);
+    }
+    /* The caller's struct may be the first release's, which ends before `stream_count`. */
+    uint32_t size = work->size;
+    size_t bytes = adm_min(adm_max(size, offsetof(struct adamem_work, stream_count)), sizeof *work);
+    struct adamem_work whole = {0};
+    memcpy(&whole, work, bytes);
+    enum adamem_status status = input->next_work(reader, &whole, error);
+    whole.size = size;
+    memcpy(work, &whole, bytes);
+    return status;
+}
+
 /* Starts the reader if all has gone well so far, and leaves nothing behind if not. */
 static enum adamem_status finish(enum adamem_status status, struct adamem_input **input,
                                  struct adamem_error *error)
@@ -191,6 +230,9 @@ static enum adamem_status finish(enum adamem_status status, struct adamem_input 
         /* Readers may count on an `error`, as they can when adamem_run() calls them. */
         struct adamem_error unwanted;
         status = made->format->open(&made->shared, &made->source, error ? error : &unwanted);
+        made->next_work = made->source.next_work;
+        made->source.next_work = next_work;
+        made->source.abandon = abandon;
     }
     if (status != ADAMEM_OK) {
         adamem_input_close(made);

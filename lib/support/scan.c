@@ -110,7 +110,7 @@ const char *adm_scan_size(const char *at, uint64_t *value)
 static const char *scan_term(const char *at, uint64_t *value)
 {
     if (!at || *at != 'b') {
-        return adm_scan_size(at, value);
+        return at && adm_has_0x(at) ? adm_scan_hex(at, value) : adm_scan_size(at, value);
     }
     uint64_t bit = 0;
     at = adm_scan_digits(at + 1, &bit);

@@ -196,7 +196,7 @@ const char *adm_scan_whole(const char *at, uint64_t *value);
 const char *adm_scan_int64(const char *at, int64_t *value);
 /* A whole number with an optional binary unit, in either case: 64B, 4K, 4 KiB, 2MB, 1G, 1T. */
 const char *adm_scan_size(const char *at, uint64_t *value);
-/* Sizes, and single bits from b0 to b63, joined by ^ (exclusive or): 0x1080, b7^b12, 0x80 ^ b9. */
+/* Hex numbers, decimal sizes and bits from b0 to b63, joined by exclusive or: 0x80 ^ b9 ^ 4K. */
 const char *adm_scan_mask(const char *at, uint64_t *value);
 /* Decimal, with an optional sign, fraction and exponent: -1.5e3. */
 const char *adm_scan_real(const char *at, double *value);

@@ -1,4 +1,5 @@
 check_tests += {
+  'input/columns': files('test_columns.c', 'transcript.c'),
   'input/nvbit': files('test_nvbit.c', 'transcript.c'),
   'input/real_records': files('test_real_records.c', 'transcript.c'),
   'input/records': files('test_records.c', 'transcript.c'),

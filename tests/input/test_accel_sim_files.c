@@ -198,7 +198,7 @@ START_TEST(missing_file_is_found_before_any_kernel_runs)
 }
 END_TEST
 
-START_TEST(folder_means_its_grouped_lists_or_else_its_raw_ones)
+START_TEST(folder_means_each_context_s_list_or_else_its_files)
 {
     const char *folder = make_folder();
     check_failure(listed(folder, NULL), ADAMEM_INVALID, "no Accel-Sim kernelslist");
@@ -206,15 +206,17 @@ START_TEST(folder_means_its_grouped_lists_or_else_its_raw_ones)
     write_text("kernel-2.traceg", SECOND);
     write_text("kernel-7.trace", THIRD);
     write_text("kernel-10.traceg", FIRST);
-    ck_assert_str_eq(listed(folder, NULL)->outline,
-                     "_Z4fillPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT "_Z4fillPf" ONE_EXIT);
+    ck_assert_str_eq(listed(folder, NULL)->outline, "_Z4fillPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT
+                                                    "_Z5sgemmPf" ONE_EXIT "_Z4fillPf" ONE_EXIT);
     write_text("kernelslist_ctx_0x1", "kernel-7.trace\n");
     write_text("kernelslist_ctx_0x2", "");
     write_text("kernelslist.bak", "kernel-9.trace\n");
     ck_assert_str_eq(listed(folder, NULL)->outline, "_Z5sgemmPf" ONE_EXIT);
     write_text("kernelslist_ctx_0x2.g", "kernel-2.traceg\n");
     write_text("kernelslist.g", "kernel-1.traceg\n");
-    ck_assert_str_eq(listed(folder, NULL)->outline, "_Z4fillPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT);
+    ck_assert_str_eq(listed(folder, NULL)->outline,
+                     "_Z4fillPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT);
+    ck_assert_str_eq(listed(folder, NULL)->warnings, "unlisted-kernel ");
     struct listing listing;
     list_path(folder, (struct adamem_input_options){.format = "native"}, &listing);
     check_failure(&listing, ADAMEM_INVALID, "is a folder");
@@ -222,8 +224,67 @@ START_TEST(folder_means_its_grouped_lists_or_else_its_raw_ones)
 }
 END_TEST
 
+START_TEST(each_kernel_runs_once_in_any_mix_of_forms)
+{
+    static const char *const folders[][8] = {
+        {"kernel-1.traceg", FIRST, "kernel-1.traceg.xz", FIRST, "kernel-2.traceg", SECOND},
+        {"kernel-1.traceg", FIRST, "kernel-1.trace", THIRD, "kernel-2.trace", THIRD},
+        {"kernel-1.traceg", FIRST SECOND},
+        {"kernel-1.traceg", FIRST SECOND, "kernel-2.traceg", SECOND},
+        {"kernel-1-ctx_0x1.traceg", FIRST, "kernel-1-ctx_0x2.traceg", SECOND},
+        {"kernel-1.traceg", FIRST, "kernel-2.traceg", SECOND, "kernelslist.g",
+         "./kernel-1.traceg\nkernel-1.trace\n.//kernel-2.traceg\n"},
+        {"kernel-1.traceg", FIRST, "kernel-2.tracez.gz", SECOND, "kernelslist",
+         "kernel-1.trace\nkernel-2.trace\n"},
+        {"kernel-1.traceg", FIRST SECOND, "kernelslist.g", "kernel-1.traceg\n",
+         "kernelslist_ctx_0x1", "MemcpyHtoD,0x20,8\nkernel-1.trace\n"},
+    };
+    for (size_t i = 0; i < ADM_COUNT(folders); i++) {
+        const char *folder = make_folder();
+        for (const char *const *file = folders[i]; *file; file += 2) {
+            write_text(file[0], file[1]);
+        }
+        ck_assert_str_eq(listed(folder, NULL)->outline, "_Z4fillPf" ONE_EXIT "_Z5sgemmPf" ONE_EXIT);
+        remove_folder();
+    }
+}
+END_TEST
+
+START_TEST(input_names_its_files_and_is_used_up_by_a_failed_run)
+{
+    const char *folder = make_folder();
+    write_text("kernel-1.traceg.xz", FIRST);
+    write_text("kernelslist.g", "kernel-1.traceg\n");
+    struct adamem_input *input = NULL;
+    struct adamem_error error;
+    ck_assert_int_eq(adamem_input_open(folder, NULL, &input, &error), ADAMEM_OK);
+    ck_assert_str_eq(adamem_input_file_at(input, 0) + strlen(folder), "/kernelslist.g");
+    ck_assert_str_eq(adamem_input_file_at(input, 1) + strlen(folder), "/kernel-1.traceg.xz");
+    ck_assert_ptr_null(adamem_input_file_at(input, 2));
+
+    const struct adamem_source *source = adamem_input_source(input);
+    struct adamem_work work = {.size = sizeof work};
+    source->abandon(source->context);
+    ck_assert_int_eq(source->next_work(source->context, &work, &error), ADAMEM_INVALID);
+    ck_assert_ptr_nonnull(strstr(error.message, "open it again"));
+    adamem_input_close(input);
+    remove_folder();
+}
+END_TEST
+
+START_TEST(archive_is_told_to_be_unpacked)
+{
+    char archive[1024] = "kernel-1.traceg";
+    memcpy(archive + 257, "ustar  ", 8);
+    check_refused(archive, sizeof archive, "t:1: ", "unpack");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, each_kernel_runs_once_in_any_mix_of_forms);
+    tcase_add_test(tests, input_names_its_files_and_is_used_up_by_a_failed_run);
+    tcase_add_test(tests, archive_is_told_to_be_unpacked);
     tcase_add_test(tests, header_describes_the_kernel);
     tcase_add_test(tests, odd_kernels_give_a_warning);
     tcase_add_test(tests, damage_is_refused_with_its_line);
@@ -233,5 +294,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, kernels_are_selected_in_joined_files);
     tcase_add_test(tests, list_gives_copies_and_kernels_in_order);
     tcase_add_test(tests, missing_file_is_found_before_any_kernel_runs);
-    tcase_add_test(tests, folder_means_its_grouped_lists_or_else_its_raw_ones);
+    tcase_add_test(tests, folder_means_each_context_s_list_or_else_its_files);
 }

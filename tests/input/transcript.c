@@ -1,5 +1,6 @@
 #include "transcript.h"
 
+#include "support/bits.h"
 #include "support/error.h"
 
 #include <inttypes.h>
@@ -27,21 +28,37 @@ static void on_warning(void *context, const char *kind, const char *message)
     (void)snprintf(out->warnings + used, sizeof out->warnings - used, "%s ", kind);
 }
 
-static enum adamem_status read_stream(const struct adamem_source *source, struct transcript *out)
+static enum adamem_status read_stream(const struct adamem_source *source,
+                                      const struct adamem_work *work, uint32_t stream,
+                                      struct transcript *out)
 {
     for (;;) {
         struct adamem_access access = {.size = sizeof access};
-        uint64_t cycle = 0;
-        enum adamem_status status =
-            source->next_access(source->context, &access, &cycle, &out->error);
-        if (status != ADAMEM_OK) {
-            return status;
-        }
+        uint64_t time = 0;
+        ADM_TRY(
+            work->stream_count > 0
+                ? source->next_stream_access(source->context, stream, &access, &time, &out->error)
+                : source->next_access(source->context, &access, &time, &out->error));
         out->ops[access.op]++;
         out->entry = access.entry;
+        out->digest = adm_mix(out->digest + access.address + access.sm + time);
         put(out, "%c%" PRIx64 "/%u", "RWAD"[access.op], access.address, access.bytes);
-        put(out, cycle != 0 ? "@%" PRIu64 " " : " ", cycle);
+        put(out, access.sm != 0 ? "#%u" : "", access.sm);
+        put(out, access.site != 0 ? "!%" PRIx64 : "", access.site);
+        bool cycles = work->stream_count == 0 || work->stream_cycles;
+        put(out, time == 0 ? " " : cycles ? "@%" PRIu64 " " : "@%" PRIu64 "ps ", time);
     }
+}
+
+static enum adamem_status read_streams(const struct adamem_source *source,
+                                       const struct adamem_work *work, struct transcript *out)
+{
+    enum adamem_status status = read_stream(source, work, 0, out);
+    for (uint32_t stream = 1; stream < work->stream_count && status == ADAMEM_END; stream++) {
+        put(out, "| ");
+        status = read_stream(source, work, stream, out);
+    }
+    return status;
 }
 
 static void put_instruction(const struct adamem_instruction *instruction, struct transcript *out)
@@ -124,10 +141,16 @@ void transcribe(const char *name, const void *data, size_t bytes,
         }
         out->works++;
         out->max_in_flight = work.max_in_flight;
-        out->status = work.kind == ADAMEM_WORK_STREAM ? read_stream(source, out)
+        out->status = work.kind == ADAMEM_WORK_STREAM ? read_streams(source, &work, out)
                                                       : read_kernel(source, &work, out);
     } while (out->status == ADAMEM_END);
     const char *assumptions = adamem_input_assumptions(input);
     (void)snprintf(out->assumptions, sizeof out->assumptions, "%s", assumptions ? assumptions : "");
+    const char *heading;
+    for (size_t i = 0; adamem_input_column_at(input, i, &heading); i++) {
+        size_t used = strlen(out->columns);
+        (void)snprintf(out->columns + used, sizeof out->columns - used, "%s=%s ", heading,
+                       adamem_input_column_at(input, i, NULL));
+    }
     adamem_input_close(input);
 }

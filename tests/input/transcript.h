@@ -5,7 +5,8 @@
 #include <adamem/input.h>
 
 /*
- * An access of a stream is "R1000/4 ", with "@cycle" where it has one. A kernel is
+ * An access of a stream is "R1000/4 ", with "#sm", "!pc" and "@time" where it has them, and
+ * "| " stands between streams. A kernel is
  * "name<blocks,threads> ", a block "[x] ", a warp "w0: " and an instruction
  * "opcode:mask:address of lane 1>destination<source<source ". Texts are cut off when full.
  */
@@ -16,6 +17,8 @@ struct transcript {
     char text[2048];
     char warnings[256]; /* their kinds */
     char assumptions[1024];
+    char columns[256]; /* "heading=use " for each */
+    uint64_t digest;   /* of all accesses of streams */
     size_t length;
     enum adamem_entry entry;
     uint32_t max_in_flight;

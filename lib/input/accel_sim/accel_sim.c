@@ -1,5 +1,4 @@
-/* Accel-Sim's traces as a source: a list's copies and kernel files in turn, or one stream's
- * kernels. */
+/* Accel-Sim's traces as a source: a list's copies and kernel files, or one file's kernels. */
 #include "input/accel_sim/body.h"
 #include "input/accel_sim/list.h"
 #include "support/scan.h"
@@ -15,7 +14,7 @@ struct reader {
     bool body_ended;
 
     bool has_list;
-    struct adm_list list;
+    struct adm_kernel_list list;
     size_t next_command;
     struct adm_stream *file; /* the present kernel file of the list */
     uint64_t file_bytes;
@@ -36,7 +35,7 @@ static enum adm_match recognise(const struct adm_prefix *prefix,
                                 const struct adamem_input_options *options)
 {
     (void)options;
-    bool ours = starts_with_header(prefix) || adm_list_recognise(prefix);
+    bool ours = starts_with_header(prefix) || adm_kernel_list_recognise(prefix);
     return ours ? ADM_MATCH_CERTAIN : ADM_MATCH_NO;
 }
 
@@ -56,7 +55,7 @@ static void close_reader(void *context)
     struct reader *reader = context;
     end_kernel(reader);
     adm_stream_close(reader->file);
-    adm_list_free(&reader->list);
+    adm_kernel_list_free(&reader->list);
     adm_blocks_destroy(reader->blocks);
     free(reader);
 }
@@ -65,6 +64,7 @@ static void describe(const struct adm_body *body, struct adamem_work *work)
 {
     const struct adm_header *header = &body->header;
     work->kind = ADAMEM_WORK_KERNEL;
+    work->flags = ADAMEM_WORK_CONCURRENT;
     work->name = header->name;
     memcpy(work->grid, header->grid, sizeof work->grid);
     memcpy(work->block, header->block, sizeof work->block);
@@ -79,18 +79,22 @@ static void describe(const struct adm_body *body, struct adamem_work *work)
     }
 }
 
-/* Reads a header. ADAMEM_END if the selection leaves its kernel out. */
-static enum adamem_status start_kernel(struct reader *reader, struct adm_stream *stream,
-                                       uint64_t number, struct adamem_work *work,
-                                       struct adamem_error *error)
+/* `number` is for a header that has no id. */
+static enum adamem_status read_header(struct reader *reader, struct adm_stream *stream,
+                                      uint64_t number, struct adamem_error *error)
+{
+    end_kernel(reader);
+    reader->body.stream = stream;
+    reader->body.header.id = number;
+    return adm_header_read(stream, &reader->body.header, error);
+}
+
+/* ADAMEM_END if the selection leaves out the kernel whose header was read. */
+static enum adamem_status start_kernel(struct reader *reader, uint64_t number,
+                                       struct adamem_work *work, struct adamem_error *error)
 {
     struct adm_body *body = &reader->body;
-    body->stream = stream;
-    body->header.id = number;
-    ADM_TRY(adm_header_read(stream, &body->header, error));
-    /* A list goes by its file names, so that a file which is left out need not exist. */
-    if (!adm_input_selects(reader->input, reader->has_list ? number : body->header.id,
-                           body->header.name)) {
+    if (!adm_input_selects(reader->input, number, body->header.name)) {
         return ADAMEM_END;
     }
     ADM_TRY(adm_lines_create(reader->input, &body->header, &body->lines, error));
@@ -114,11 +118,31 @@ static enum adamem_status next_in_stream(struct reader *reader, struct adamem_wo
     struct adm_input *input = reader->input;
     enum adamem_status status = ADAMEM_END;
     while (status == ADAMEM_END) {
-        end_kernel(reader);
-        if (input->kernels_seen > 0) {
-            ADM_TRY(skip_to_header(input->stream, error));
+        ADM_TRY(input->kernels_seen > 0 ? skip_to_header(input->stream, error) : ADAMEM_OK);
+        ADM_TRY(read_header(reader, input->stream, input->kernels_seen + 1, error));
+        status = start_kernel(reader, reader->body.header.id, work, error);
+    }
+    return status;
+}
+
+/* The next of the kernels that were joined to the first in a list's file. */
+static enum adamem_status next_joined(struct reader *reader, struct adamem_work *work,
+                                      struct adamem_error *error)
+{
+    const struct adm_command *command = &reader->list.commands.items[reader->next_command - 1];
+    const struct adm_header *header = &reader->body.header;
+    enum adamem_status status = ADAMEM_END;
+    while (status == ADAMEM_END && header->layout != ADM_LAYOUT_TRACEZ) {
+        ADM_TRY(skip_to_header(reader->file, error));
+        ADM_TRY(read_header(reader, reader->file, command->number, error));
+        if (header->id != command->number &&
+            adm_kernel_list_has(&reader->list, command, header->id)) {
+            adm_warn(reader->input, reader->file, "repeated-kernel",
+                     "kernel %" PRIu64 " runs from the file of its own, and not from this one too",
+                     header->id);
+        } else {
+            status = start_kernel(reader, header->id, work, error);
         }
-        status = start_kernel(reader, input->stream, input->kernels_seen + 1, work, error);
     }
     return status;
 }
@@ -126,7 +150,7 @@ static enum adamem_status next_in_stream(struct reader *reader, struct adamem_wo
 static enum adamem_status next_in_list(struct reader *reader, struct adamem_work *work,
                                        struct adamem_error *error)
 {
-    enum adamem_status status = ADAMEM_END;
+    enum adamem_status status = reader->file ? next_joined(reader, work, error) : ADAMEM_END;
     while (status == ADAMEM_END) {
         end_kernel(reader);
         adm_stream_close(reader->file);
@@ -147,7 +171,9 @@ static enum adamem_status next_in_list(struct reader *reader, struct adamem_work
         }
         reader->file_bytes = command->bytes;
         ADM_TRY(adm_stream_open(command->name, &reader->input->options, &reader->file, error));
-        status = start_kernel(reader, reader->file, command->number, work, error);
+        ADM_TRY(read_header(reader, reader->file, command->number, error));
+        /* A list goes by its file names, so that a file which is left out need not exist. */
+        status = start_kernel(reader, command->number, work, error);
     }
     return status;
 }
@@ -269,7 +295,7 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
         ADM_TRY(adm_stream_peek(input->stream, &prefix, error));
     }
     reader->has_list = !starts_with_header(&prefix);
-    return reader->has_list ? adm_list_read(&reader->list, input, error) : ADAMEM_OK;
+    return reader->has_list ? adm_kernel_list_read(&reader->list, input, error) : ADAMEM_OK;
 }
 
 const struct adm_format adm_accel_sim_format = {

@@ -1,3 +1,4 @@
+/* Finds each kernel of a list or a folder once, in whichever forms it is there. */
 #include "input/accel_sim/list.h"
 
 #include "input/io/file.h"
@@ -16,40 +17,48 @@
 #define LIST_NAME "kernelslist"
 #define COPY "MemcpyHtoD"
 
-static const char *const compressed_endings[] = {".xz", ".gz", ".zst"};
+/* Both in the order of preference. */
+static const char *const layouts[] = {".traceg", ".tracez", ".trace", NULL};
+static const char *const compressions[] = {"", ".xz", ".gz", ".zst", NULL};
 
-static bool ends_with(const char *text, size_t length, const char *ending)
+/* The length of a name without the last of the endings that it has. */
+static size_t length_without(const char *name, size_t length, const char *const *endings)
 {
-    size_t tail = strlen(ending);
-    return length >= tail && memcmp(text + length - tail, ending, tail) == 0;
-}
-
-static size_t length_uncompressed(const char *name, size_t length)
-{
-    for (size_t i = 0; i < ADM_COUNT(compressed_endings); i++) {
-        if (ends_with(name, length, compressed_endings[i])) {
-            return length - strlen(compressed_endings[i]);
+    size_t shortest = length;
+    for (; *endings; endings++) {
+        size_t tail = strlen(*endings);
+        if (length >= tail && memcmp(name + length - tail, *endings, tail) == 0) {
+            shortest = length - tail;
         }
     }
-    return length;
+    return shortest;
 }
 
-/* Whether the line is just the name of a trace file, such as "kernel-1-ctx_0x5a.traceg.xz". */
-static bool names_trace(const char *line)
+static size_t length_uncompressed(const char *name)
 {
-    const char *end = adm_skip_word(line);
-    size_t length = length_uncompressed(line, (size_t)(end - line));
-    return adm_scan_text(line, "kernel") && adm_at_line_end(end) &&
-           (ends_with(line, length, ".trace") || ends_with(line, length, ".traceg") ||
-            ends_with(line, length, ".tracez"));
+    return length_without(name, strlen(name), compressions);
 }
 
-bool adm_list_recognise(const struct adm_prefix *prefix)
+/* Whether it ends as "kernel-1-ctx_0x5a.traceg.xz" does. */
+static bool names_trace(const char *name, size_t length)
+{
+    length = length_without(name, length, compressions);
+    return length_without(name, length, layouts) < length;
+}
+
+bool adm_kernel_list_recognise(const struct adm_prefix *prefix)
 {
     const char *end = prefix->text + prefix->bytes;
     for (const char *at = prefix->text; at < end;) {
         at = adm_skip_blanks(at);
-        if ((*at == 'M' && adm_scan_text(at, COPY ",")) || (*at == 'k' && names_trace(at))) {
+        const char *word_end = at + strcspn(at, " \t,\n");
+        const char *name = word_end;
+        while (name > at && name[-1] != '/') {
+            name--;
+        }
+        if ((*at == 'M' && adm_scan_text(at, COPY ",")) ||
+            (*at != '#' && adm_at_line_end(word_end) && adm_scan_text(name, "kernel") &&
+             names_trace(name, (size_t)(word_end - name)))) {
             return true;
         }
         at = (const char *)memchr(at, '\n', (size_t)(end - at)) + 1;
@@ -57,7 +66,7 @@ bool adm_list_recognise(const struct adm_prefix *prefix)
     return false;
 }
 
-static enum adamem_status append(struct adm_list *list, struct adm_command command,
+static enum adamem_status append(struct adm_kernel_list *list, struct adm_command command,
                                  const char *name, struct adamem_error *error)
 {
     if (!(command.name = strdup(name)) || !adm_array_add(&list->commands, command)) {
@@ -67,7 +76,7 @@ static enum adamem_status append(struct adm_list *list, struct adm_command comma
     return ADAMEM_OK;
 }
 
-static enum adamem_status add_copy(struct adm_list *list, const struct adm_stream *stream,
+static enum adamem_status add_copy(struct adm_kernel_list *list, const struct adm_stream *stream,
                                    const char *at, struct adamem_error *error)
 {
     struct adm_command copy = {.is_copy = true};
@@ -81,15 +90,25 @@ static enum adamem_status add_copy(struct adm_list *list, const struct adm_strea
     return copy.bytes > 0 ? append(list, copy, name, error) : ADAMEM_OK;
 }
 
-/* Files are often compressed or unpacked after the list was written. */
+static bool find_compressed(char path[PATH_BYTES], struct stat *about)
+{
+    size_t length = length_uncompressed(path);
+    bool found = stat(path, about) == 0;
+    for (const char *const *ending = compressions; !found && *ending; ending++) {
+        (void)snprintf(path + length, PATH_BYTES - length, "%s", *ending);
+        found = stat(path, about) == 0;
+    }
+    return found;
+}
+
+/* Files are often grouped, compressed or unpacked after the list was written. */
 static bool find_file(char path[PATH_BYTES], struct stat *about)
 {
-    size_t length = length_uncompressed(path, strlen(path));
-    bool found = stat(path, about) == 0;
-    for (size_t i = 0; !found && i <= ADM_COUNT(compressed_endings); i++) {
-        const char *ending = i < ADM_COUNT(compressed_endings) ? compressed_endings[i] : "";
-        (void)snprintf(path + length, PATH_BYTES - length, "%s", ending);
-        found = stat(path, about) == 0;
+    size_t length = length_without(path, length_uncompressed(path), layouts);
+    bool found = find_compressed(path, about);
+    for (const char *const *ending = layouts; !found && *ending; ending++) {
+        (void)snprintf(path + length, PATH_BYTES - length, "%s", *ending);
+        found = find_compressed(path, about);
     }
     if (found && S_ISDIR(about->st_mode)) {
         errno = EISDIR;
@@ -98,21 +117,61 @@ static bool find_file(char path[PATH_BYTES], struct stat *about)
     return found && access(path, R_OK) == 0;
 }
 
+/* Sets the family, and the number if the name has one, which it then says. */
+static bool identify(const char *path, struct adm_command *kernel)
+{
+    const char *name = path + adm_folder_length(path);
+    const char *end = path + length_without(path, length_uncompressed(path), layouts);
+    const char *rest = adm_scan_digits(adm_scan_text(name, "kernel-"), &kernel->number);
+    kernel->number = rest ? kernel->number : 0;
+    kernel->family = adm_hash_bytes(0, path, (size_t)(name - path));
+    name = rest ? rest : name;
+    kernel->family = adm_hash_bytes(kernel->family, name, (size_t)(end - name));
+    return rest != NULL;
+}
+
+static uint64_t key_of(uint64_t family, uint64_t number)
+{
+    return adm_mix(family + number);
+}
+
+bool adm_kernel_list_has(const struct adm_kernel_list *list, const struct adm_command *sibling,
+                         uint64_t number)
+{
+    return adm_hash_map_get(&list->named, key_of(sibling->family, number)).number != 0;
+}
+
 /* `folder` is empty or ends in a slash. */
-static enum adamem_status add_kernel(struct adm_list *list, struct adm_input *input,
+static enum adamem_status add_kernel(struct adm_kernel_list *list, struct adm_input *input,
                                      const struct adm_stream *stream, const char *folder,
                                      const char *name, struct adamem_error *error)
 {
-    struct adm_command kernel = {.number = ++list->kernels};
-    uint64_t number = 0;
-    if (adm_scan_digits(adm_scan_text(name, "kernel-"), &number)) {
-        kernel.number = number;
-        if (!adm_selection_picks(input->options.kernels, number, NULL)) {
-            return ADAMEM_OK;
-        }
+    while (adm_scan_text(name, "./")) {
+        name += 1 + strspn(name + 1, "/");
+    }
+    folder = *name == '/' ? "" : folder;
+    struct adm_command kernel = {0};
+    bool numbered = identify(name, &kernel);
+    /* A kernel runs again only where one list repeats the very same name. */
+    uint64_t key = key_of(kernel.family, kernel.number);
+    uint64_t naming = adm_hash_bytes(list->lists, name, strlen(name)) | 1;
+    if (adm_kernel_list_has(list, &kernel, kernel.number) &&
+        adm_hash_map_get(&list->named, key).number != naming) {
+        list->repeats++;
+        return ADAMEM_OK;
+    }
+    if (!adm_hash_map_set(&list->named, key, naming)) {
+        return adm_no_memory(error);
+    }
+    list->kernels++;
+    if (!numbered) {
+        kernel.number = list->kernels;
+    } else if (!adm_selection_picks(input->options.kernels, kernel.number, NULL)) {
+        return ADAMEM_OK;
     }
     char path[PATH_BYTES];
-    if (snprintf(path, sizeof path, "%s%s", folder, name) >= (int)(sizeof path - sizeof ".zst")) {
+    if (snprintf(path, sizeof path, "%s%s", folder, name) >=
+        (int)(sizeof path - sizeof ".traceg.zst")) {
         return adm_stream_fail(stream, error, "the kernel file's path is too long");
     }
     struct stat about;
@@ -130,24 +189,23 @@ static enum adamem_status add_kernel(struct adm_list *list, struct adm_input *in
 }
 
 /* `path` is NULL for a list whose files are in the working directory. */
-static enum adamem_status read_lines(struct adm_list *list, struct adm_input *input,
+static enum adamem_status read_lines(struct adm_kernel_list *list, struct adm_input *input,
                                      struct adm_stream *stream, const char *path,
                                      struct adamem_error *error)
 {
     char folder[PATH_BYTES];
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    (void)snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash + 1 - path) : 0,
-                   slash ? path : "");
+    (void)snprintf(folder, sizeof folder, "%.*s", path ? adm_folder_length(path) : 0,
+                   path ? path : "");
+    list->lists++;
     struct adm_line line;
     enum adamem_status status;
     while ((status = adm_stream_line(stream, &line, error)) == ADAMEM_OK) {
-        while (line.length > 0 && adm_is_blank(line.text[line.length - 1])) {
-            line.text[--line.length] = '\0';
-        }
+        line.text[adm_trimmed_length(line.text, line.length)] = '\0';
         const char *text = adm_skip_blanks(line.text);
         if (adm_scan_text(text, COPY)) {
             ADM_TRY(add_copy(list, stream, adm_scan_text(text, COPY), error));
-        } else if (adm_scan_text(text, "kernel")) {
+        } else if (adm_scan_text(text, "kernel") ||
+                   (*text != '#' && names_trace(text, strlen(text)))) {
             ADM_TRY(add_kernel(list, input, stream, folder, text, error));
         } else if (stream->unterminated && stream->at == stream->end && *text &&
                    (strncmp(text, COPY, strlen(text)) == 0 ||
@@ -160,64 +218,98 @@ static enum adamem_status read_lines(struct adm_list *list, struct adm_input *in
 
 /* ---- Folders ---- */
 
-static int is_grouped_list(const struct dirent *file)
+/* The length of "kernelslist_ctx_0x5a" in the name of a list, or 0 for any other file. */
+static size_t list_stem(const char *name)
+{
+    size_t length = length_uncompressed(name);
+    size_t stem = length_without(name, length, (const char *const[]){".g", NULL});
+    return adm_scan_text(name, LIST_NAME) && (stem < length || strcspn(name, ".~") == length) ? stem
+                                                                                              : 0;
+}
+
+static int is_wanted(const struct dirent *file)
 {
     const char *name = file->d_name;
-    return adm_scan_text(name, LIST_NAME) &&
-           ends_with(name, length_uncompressed(name, strlen(name)), ".g");
+    return list_stem(name) > 0 ||
+           (adm_scan_text(name, "kernel") && names_trace(name, strlen(name)));
 }
 
-static int is_raw_list(const struct dirent *file)
-{
-    const char *name = file->d_name;
-    size_t length = length_uncompressed(name, strlen(name));
-    return adm_scan_text(name, LIST_NAME) && strcspn(name, ".~") == length;
-}
-
-static int is_raw_file(const struct dirent *file)
-{
-    const char *name = file->d_name;
-    return names_trace(name) && ends_with(name, length_uncompressed(name, strlen(name)), ".trace");
-}
-
-static int is_grouped_file(const struct dirent *file)
-{
-    return names_trace(file->d_name) && !is_raw_file(file);
-}
-
-/* By kernel number, then by name; unlike alphasort(), whatever the locale. */
+/* Lists by name, then kernels by number and name. Of the forms of each, grouped comes before raw.
+ */
 static int in_order(const struct dirent **a, const struct dirent **b)
 {
-    uint64_t ours = 0;
-    uint64_t theirs = 0;
-    (void)adm_scan_digits(adm_scan_text((*a)->d_name, "kernel-"), &ours);
-    (void)adm_scan_digits(adm_scan_text((*b)->d_name, "kernel-"), &theirs);
-    return ours != theirs ? (ours > theirs) - (ours < theirs) : strcmp((*a)->d_name, (*b)->d_name);
+    const char *names[] = {(*a)->d_name, (*b)->d_name};
+    char keys[2][512];
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = names[i];
+        size_t length = length_uncompressed(name);
+        size_t stem = list_stem(name) ? list_stem(name) : length_without(name, length, layouts);
+        struct adm_command kernel;
+        (void)identify(name, &kernel);
+        bool raw = stem == length || name[length - 1] == 'e';
+        (void)snprintf(keys[i], sizeof keys[i], "%d%020" PRIu64 "%.*s %d%s", !list_stem(name),
+                       kernel.number, (int)stem, name, raw, name + stem);
+    }
+    return strcmp(keys[0], keys[1]);
 }
 
-static enum adamem_status read_file(struct adm_list *list, struct adm_input *input,
-                                    const char *folder, const char *name,
-                                    struct adamem_error *error)
+static enum adamem_status read_list_file(struct adm_kernel_list *list, struct adm_input *input,
+                                         const char *folder, const char *name,
+                                         struct adamem_error *error)
 {
     char path[2 * PATH_BYTES];
-    if (names_trace(name)) {
-        const struct adm_stream no_list = {.name = input->name};
-        return add_kernel(list, input, &no_list, folder, name, error);
-    }
     (void)snprintf(path, sizeof path, "%s%s", folder, name);
     struct adm_stream *stream = NULL;
     ADM_TRY(adm_input_add_file(input, path, error));
     ADM_TRY(adm_stream_open(path, &input->options, &stream, error));
+    size_t commands = list->commands.count;
+    uint64_t kernels = list->kernels;
+    uint64_t repeats = list->repeats;
     enum adamem_status status = read_lines(list, input, stream, path, error);
     adm_stream_close(stream);
+    /* An earlier list under another name: its copies must not run twice either. */
+    while (list->kernels == kernels && list->repeats > repeats && list->commands.count > commands) {
+        free(list->commands.items[--list->commands.count].name);
+    }
     return status;
 }
 
-/* ADAMEM_END if the folder has no such file. */
-static enum adamem_status read_files(struct adm_list *list, struct adm_input *input,
-                                     const char *folder, int (*is_wanted)(const struct dirent *),
+/* Reads the first form of each list, or without any list takes the kernel files. */
+static enum adamem_status read_files(struct adm_kernel_list *list, struct adm_input *input,
+                                     const char *folder, struct dirent **files, int count,
                                      struct adamem_error *error)
 {
+    const struct adm_stream no_list = {.name = input->name};
+    const char *unlisted = NULL;
+    for (int i = 0; i < count; i++) {
+        const char *name = files[i]->d_name;
+        const char *previous = i > 0 ? files[i - 1]->d_name : "";
+        size_t stem = list_stem(name);
+        struct adm_command kernel;
+        (void)identify(name, &kernel);
+        if (stem > 0 && (list_stem(previous) != stem || memcmp(previous, name, stem) != 0)) {
+            ADM_TRY(read_list_file(list, input, folder, name, error));
+        } else if (stem == 0 && list->lists == 0) {
+            ADM_TRY(add_kernel(list, input, &no_list, folder, name, error));
+        } else if (stem == 0 && !unlisted && !adm_kernel_list_has(list, &kernel, kernel.number)) {
+            unlisted = name;
+        }
+    }
+    if (unlisted) {
+        adm_warn(input, NULL, "unlisted-kernel",
+                 "%s%s does not run, nor any other file that the folder's " LIST_NAME " leaves out",
+                 folder, unlisted);
+    }
+    return count > 0 ? ADAMEM_OK : ADAMEM_END;
+}
+
+/* ADAMEM_END if it has no list and no kernel file. `inner` is empty or ends in a slash. */
+static enum adamem_status read_folder(struct adm_kernel_list *list, struct adm_input *input,
+                                      const char *inner, struct adamem_error *error)
+{
+    char folder[PATH_BYTES + sizeof "/traces/"];
+    (void)snprintf(folder, sizeof folder, "%s%s%s", input->path,
+                   input->path[adm_folder_length(input->path)] ? "/" : "", inner);
     struct dirent **files = NULL;
     int count = scandir(folder, &files, is_wanted, in_order);
     if (count < 0) {
@@ -225,49 +317,28 @@ static enum adamem_status read_files(struct adm_list *list, struct adm_input *in
                    ? ADAMEM_END
                    : adm_system_fail(error, "%s: cannot read the folder", folder);
     }
-    enum adamem_status status = count > 0 ? ADAMEM_OK : ADAMEM_END;
+    enum adamem_status status = read_files(list, input, folder, files, count, error);
     for (int i = 0; i < count; i++) {
-        if (status == ADAMEM_OK) {
-            status = read_file(list, input, folder, files[i]->d_name, error);
-        }
         free(files[i]);
     }
     free(files);
     return status;
 }
 
-static enum adamem_status read_folder(struct adm_list *list, struct adm_input *input,
-                                      struct adamem_error *error)
+enum adamem_status adm_kernel_list_read(struct adm_kernel_list *list, struct adm_input *input,
+                                        struct adamem_error *error)
 {
+    enum adamem_status status = input->stream
+                                    ? read_lines(list, input, input->stream, input->path, error)
+                                    : read_folder(list, input, "", error);
     /* The tracer writes to "traces" in the folder where the program ran. */
-    static const char *const places[] = {"", "traces/"};
-    static int (*const kinds[])(const struct dirent *) = {is_grouped_list, is_raw_list,
-                                                          is_grouped_file, is_raw_file};
-    const char *slash = ends_with(input->path, strlen(input->path), "/") ? "" : "/";
-    enum adamem_status status = ADAMEM_END;
-    for (size_t i = 0; i < ADM_COUNT(places) && status == ADAMEM_END; i++) {
-        char folder[PATH_BYTES + sizeof "/traces/"];
-        (void)snprintf(folder, sizeof folder, "%s%s%s", input->path, slash, places[i]);
-        for (size_t kind = 0; kind < ADM_COUNT(kinds) && status == ADAMEM_END; kind++) {
-            status = read_files(list, input, folder, kinds[kind], error);
-        }
-    }
+    status = status == ADAMEM_END ? read_folder(list, input, "traces/", error) : status;
     if (status == ADAMEM_END) {
         return adm_fail(error, ADAMEM_INVALID,
                         "%s: the folder has no Accel-Sim " LIST_NAME " and no kernel-*.trace* file",
                         input->name);
     }
-    return status;
-}
-
-enum adamem_status adm_list_read(struct adm_list *list, struct adm_input *input,
-                                 struct adamem_error *error)
-{
-    if (input->stream) {
-        ADM_TRY(read_lines(list, input, input->stream, input->path, error));
-    } else {
-        ADM_TRY(read_folder(list, input, error));
-    }
+    ADM_TRY(status);
     if (list->kernels == 0) {
         return adm_fail(error, ADAMEM_INVALID,
                         "%s%s: there is neither a kernel's header nor a list that names a kernel",
@@ -276,10 +347,11 @@ enum adamem_status adm_list_read(struct adm_list *list, struct adm_input *input,
     return ADAMEM_OK;
 }
 
-void adm_list_free(struct adm_list *list)
+void adm_kernel_list_free(struct adm_kernel_list *list)
 {
     for (size_t i = 0; i < list->commands.count; i++) {
         free(list->commands.items[i].name);
     }
     free(list->commands.items);
+    adm_hash_map_free(&list->named);
 }

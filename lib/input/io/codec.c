@@ -1,3 +1,4 @@
+/* Recognises gzip, xz and zstd by their first bytes, and decompresses through their libraries. */
 #include "input/io/codec.h"
 
 #include "support/bits.h"
@@ -193,7 +194,7 @@ static const struct method methods[] = {
     {"gzip", "\x1f\x8b", 2, "zlib", GZIP_FUNCTIONS},
     {"xz", "\xfd\x37\x7a\x58\x5a\x00", 6, "liblzma", XZ_FUNCTIONS},
     {"zstd", "\x28\xb5\x2f\xfd", 4, "libzstd", ZSTD_FUNCTIONS},
-    /* pzstd starts with a skippable frame. */
+    /* A skippable frame, as pzstd writes first. */
     {"zstd", "\x50\x2a\x4d\x18", 4, "libzstd", ZSTD_FUNCTIONS},
     {"bzip2", "BZh", 3, NULL, NULL, NULL, NULL},
     {"zip or spreadsheet", "PK\x03\x04", 4, NULL, NULL, NULL, NULL},
@@ -210,9 +211,14 @@ static enum adamem_status refill(struct adm_codec *codec, size_t wanted, struct 
 static enum adamem_status choose_method(struct adm_codec *codec, struct adamem_error *error)
 {
     ADM_TRY(refill(codec, MAGIC_BYTES, error));
+    char magic[MAGIC_BYTES] = {0};
+    memcpy(magic, codec->input, codec->in.bytes);
+    if (memcmp(magic + 1, "\x2a\x4d\x18", 3) == 0) {
+        magic[0] &= 0x70; /* skippable frames have 16 magic numbers */
+    }
     for (const struct method *method = methods; method < methods + ADM_COUNT(methods); method++) {
         if (codec->in.bytes < method->magic_bytes ||
-            memcmp(codec->input, method->magic, method->magic_bytes) != 0) {
+            memcmp(magic, method->magic, method->magic_bytes) != 0) {
             continue;
         }
         if (!method->library) {

@@ -273,11 +273,25 @@ static void take_text(struct adm_stream *stream, size_t bytes)
     memset(decoder->filled, 0, ADM_STREAM_SLACK);
 }
 
+static bool is_tar(const char *start, size_t bytes)
+{
+    const size_t header_bytes = 512;
+    const size_t magic_offset = 257;
+    return bytes >= header_bytes && (memcmp(start + magic_offset, "ustar", 6) == 0 ||
+                                     memcmp(start + magic_offset, "ustar  ", 8) == 0);
+}
+
 static void extend(struct adm_stream *stream)
 {
     struct adm_decoder *decoder = stream->decoder;
     size_t bytes = 0;
     decoder->next = read_chunk(decoder, decoder->filled, &bytes);
+    if (decoder->chunks == 1 && is_tar(decoder->filled, bytes)) {
+        decoder->next = adm_fail(&decoder->failure, ADAMEM_INVALID,
+                                 "this is a tar archive; unpack it with \"tar xf\", and give the "
+                                 "folder or file that comes out");
+        return;
+    }
     enum adamem_status status = adm_encoding_to_utf8(&decoder->encoding, decoder->filled, &bytes,
                                                      decoder->codec_ended, &decoder->failure);
     decoder->next = status == ADAMEM_OK ? decoder->next : status;

@@ -176,6 +176,7 @@ static enum adamem_status find_work(struct reader *reader, struct adamem_work *w
         }
         ADM_TRY(start_kernel(reader, error));
         if (adm_input_selects(input, input->kernels_seen + 1, reader->name)) {
+            reader->kernel.flags = ADAMEM_WORK_CONCURRENT;
             reader->kernel.ranges = reader->arrays.items;
             reader->kernel.range_count = reader->arrays.count;
             break;

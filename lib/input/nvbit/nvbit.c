@@ -218,6 +218,7 @@ static void describe_kernel(const struct adm_nvbit_kernel *kernel, struct adamem
         shape.block[0] *= kernel->accesses->warps;
     }
     work->kind = ADAMEM_WORK_KERNEL;
+    work->flags = ADAMEM_WORK_CONCURRENT;
     memcpy(work->grid, shape.grid, sizeof work->grid);
     memcpy(work->block, shape.block, sizeof work->block);
     work->registers = shape.registers;

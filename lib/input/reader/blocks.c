@@ -7,6 +7,7 @@
 
 #include <adamem/page_table.h>
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +56,7 @@ struct adm_blocks {
     struct adm_spill spill;
     uint32_t slot_count;
     ADM_ARRAY(uint32_t) free_slots;
+    atomic_size_t free_slot_count; /* several threads may take batches at once */
 
     struct adamem_page_table *pages;
     uint32_t page_shift;
@@ -182,8 +184,8 @@ static enum adamem_status keep_scratch(struct adm_blocks *blocks, struct adamem_
 static enum adamem_status take_slot(struct adm_blocks *blocks, uint32_t *slot,
                                     struct adamem_error *error)
 {
-    if (blocks->free_slots.count > 0) {
-        *slot = blocks->free_slots.items[--blocks->free_slots.count];
+    if (blocks->free_slot_count > 0) {
+        *slot = blocks->free_slots.items[--blocks->free_slot_count];
         return ADAMEM_OK;
     }
     /* The free list has room for every slot, so that giving one back cannot fail. */
@@ -349,7 +351,7 @@ enum adamem_status adm_blocks_next_batch(struct adm_blocks *blocks, void *handle
     if (chosen->ready_count == 0 && chosen->next_slot != NO_SLOT) {
         ADM_TRY(adm_spill_read(&blocks->spill, (uint64_t)chosen->next_slot * SLICE_BYTES,
                                chosen->slice, SLICE_BYTES, error));
-        blocks->free_slots.items[blocks->free_slots.count++] = chosen->next_slot;
+        blocks->free_slots.items[blocks->free_slot_count++] = chosen->next_slot;
         make_ready(chosen, SLICE_BYTES);
     }
     if (chosen->ready_count > 0) {

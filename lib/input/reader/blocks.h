@@ -5,7 +5,8 @@
  *
  * and its `next_batch` and `close_block` pass straight on. The start of each warp stays in memory
  * and the rest goes to a temporary file, so warps may have any length. Global pages are announced
- * as instructions are added. After a failure, only closing and destroying are allowed.
+ * as instructions are added, and batches of different blocks may be taken on different threads.
+ * After a failure, only closing and destroying are allowed.
  */
 #ifndef ADM_BLOCKS_H
 #define ADM_BLOCKS_H

@@ -35,7 +35,8 @@ struct adm_format {
                                 const struct adamem_input_options *options);
     /*
      * Fills `source`, which arrives zeroed but for its size. The reader is `source->context`: once
-     * that is set, `close` is called for it, also if `open` then fails.
+     * that is set, `close` is called for it, also if `open` then fails. Its first member must be
+     * the pointer `input`.
      */
     enum adamem_status (*open)(struct adm_input *input, struct adamem_source *source,
                                struct adamem_error *error);

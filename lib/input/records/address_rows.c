@@ -1,210 +1,9 @@
-/* The rows of an address list, typed by hand or exported as CSV. */
-#include "input/records/record.h"
+/* Reads the values in a row of an address list. */
+#include "input/records/list.h"
 
-#include "support/bits.h"
-
-#include <string.h>
-
-static const char *fail(struct adm_record_parser *parser, struct adm_field field,
-                        const char *problem)
-{
-    parser->problem = problem;
-    parser->culprit = field.text;
-    parser->culprit_length = field.length;
-    return NULL;
-}
-
-/* ---- Fields ---- */
-
-/* Not "#N/A" or "#VALUE!" from a spreadsheet, nor "#" as the name of a column. */
-static bool is_comment_mark(const char *at)
-{
-    if (*at == '/' || *at == '`') {
-        return at[1] == at[0];
-    }
-    const char *end = ++at;
-    while ((*end >= 'A' && *end <= 'Z') || *end == '/' || *end == '0') {
-        end++;
-    }
-    if (end == at) {
-        return *at != ',' && *at != ';';
-    }
-    return *end != '!' && *end != '?' && strncmp(at, "N/A", 3) != 0;
-}
-
-/* "; add" is no address. A spreadsheet's empty first column puts no blank after the semicolon. */
-static bool is_semicolon_comment(const char *line)
-{
-    const char *at = adm_skip_blanks(line);
-    return *at == ';' && adm_is_blank(at[strspn(at, ";")]);
-}
-
-static inline bool ends_row(const char *at)
-{
-    return *at == '\n' || ((*at == '#' || *at == '/' || *at == '`') && is_comment_mark(at));
-}
-
-/* Separators all lie below 64, so that one word holds a set of them. */
-#define BIT(c) (UINT64_C(1) << (c))
-#define BLANKS (BIT(' ') | BIT('\t'))
-
-static inline bool is_in(char c, uint64_t set)
-{
-    return (uint8_t)c < 64 && (set >> (uint8_t)c & 1) != 0;
-}
-
-static inline const char *past(const char *at, uint64_t set)
-{
-    while (is_in(*at, set)) {
-        at++;
-    }
-    return at;
-}
-
-static struct adm_field trimmed(const char *start, const char *end)
-{
-    start = adm_skip_blanks(start);
-    while (end > start && adm_is_blank(end[-1])) {
-        end--;
-    }
-    return (struct adm_field){start, end > start ? (size_t)(end - start) : 0};
-}
-
-/* Gives the place after the closing quote, or NULL if the line has none. */
-static const char *quoted_field(const char *at, struct adm_field *field)
-{
-    for (const char *end = at + 1; *end != '\n'; end++) {
-        if (*end == *at && end[1] == *at) {
-            end++;
-        } else if (*end == *at) {
-            *field = trimmed(at + 1, end);
-            return end + 1;
-        }
-    }
-    return NULL;
-}
-
-static inline const char *plain_field(const char *at, uint64_t separators, struct adm_field *field)
-{
-    const char *start = at;
-    const char *end;
-    do {
-        while (!is_in(*at, separators | BLANKS | BIT('\n'))) {
-            at++;
-        }
-        end = at;
-        at = past(at, BLANKS & ~separators);
-    } while (at > end && !is_in(*at, separators) && !ends_row(at));
-    *field = (struct adm_field){start, (size_t)(end - start)};
-    return at;
-}
-
-const char *adm_split_row(struct adm_record_parser *parser, const char *line, char separator,
-                          struct adm_row *row)
-{
-    uint64_t separators = separator == 0     ? BLANKS | BIT(',') | BIT(';')
-                          : separator == ' ' ? BLANKS
-                                             : BIT(separator);
-    bool runs = is_in(' ', separators);
-    uint64_t padding = runs ? separators : BLANKS & ~separators;
-    const char *at = past(line, padding);
-    row->count = 0;
-    if (separator == 0 && is_semicolon_comment(line)) {
-        return line;
-    }
-    /* Between named columns, only a row's first field or a blank can come before a comment. */
-    for (uint32_t count = 0; count == 0 || runs ? !ends_row(at) : *at != '\n';) {
-        struct adm_field field;
-        at += at[0] == '=' && at[1] == '"'; /* how an export keeps a spreadsheet off the digits */
-        const char *end = *at == '"' || *at == '\'' ? quoted_field(at, &field) : NULL;
-        if (end == NULL && *at == '"') {
-            return fail(parser, trimmed(at, adm_skip_word(at)), "has no closing quote on its line");
-        }
-        at = end != NULL ? past(end, BLANKS & ~separators) : plain_field(at, separators, &field);
-        if (count == ADM_MAX_COLUMNS) {
-            return fail(parser, field, "lies beyond the limit of 256 columns");
-        }
-        if (field.length > 0 || separator != 0) {
-            row->fields[count++] = field;
-            row->count = field.length > 0 ? count : row->count;
-        }
-        if (!is_in(*at, separators)) {
-            return ends_row(at) ? at
-                                : fail(parser, trimmed(at, adm_skip_word(at)),
-                                       "follows a closing quote without a separator");
-        }
-        at = past(at + 1, padding);
-    }
-    return at;
-}
+#include "support/hash_map.h"
 
 /* ---- Values ---- */
-
-static inline bool spells(struct adm_field field, const char *lower_case)
-{
-    size_t i = 0;
-    while (i < field.length && (field.text[i] | 0x20) == lower_case[i]) {
-        i++;
-    }
-    return i == field.length && lower_case[i] == '\0';
-}
-
-/* The next eight characters, the first in the lowest byte. Lines have that much slack after them.
- */
-static inline uint64_t eight_characters(const char *text)
-{
-    const uint8_t *at = (const uint8_t *)text;
-    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
-           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
-           (uint64_t)at[7] << 56;
-}
-
-bool adm_read_op(struct adm_field field, struct adm_record *record)
-{
-    enum { FETCH = ADAMEM_OP_FENCE };
-    static const struct {
-        char word[8];
-        uint8_t op;
-    } words[] = {
-        {"r", ADAMEM_OP_LOAD},
-        {"w", ADAMEM_OP_STORE},
-        {"read", ADAMEM_OP_LOAD},
-        {"write", ADAMEM_OP_STORE},
-        {"load", ADAMEM_OP_LOAD},
-        {"store", ADAMEM_OP_STORE},
-        {"l", ADAMEM_OP_LOAD},
-        {"s", ADAMEM_OP_STORE},
-        {"ld", ADAMEM_OP_LOAD},
-        {"st", ADAMEM_OP_STORE},
-        {"rd", ADAMEM_OP_LOAD},
-        {"wr", ADAMEM_OP_STORE},
-        {"atomic", ADAMEM_OP_ATOMIC},
-        {"reduce", ADAMEM_OP_REDUCTION},
-        {"i", FETCH},
-        {"fetch", FETCH},
-        {"ifetch", FETCH},
-    };
-    if (field.length > sizeof(uint64_t) || adm_is_digit(*field.text)) {
-        return false;
-    }
-    uint64_t lower_case = (eight_characters(field.text) | UINT64_C(0x2020202020202020)) &
-                          adm_low_bits(8 * (uint32_t)field.length);
-    for (size_t i = 0; i < ADM_COUNT(words); i++) {
-        if (eight_characters(words[i].word) == lower_case) {
-            record->kind = words[i].op == FETCH ? ADM_RECORD_FETCH : ADM_RECORD_ACCESS;
-            record->op = (enum adamem_op)words[i].op;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool read_flag(struct adm_field field, struct adm_record *record)
-{
-    bool write = spells(field, "1") || spells(field, "true") || spells(field, "yes");
-    record->op = write ? ADAMEM_OP_STORE : ADAMEM_OP_LOAD;
-    return write || spells(field, "0") || spells(field, "false") || spells(field, "no");
-}
 
 /* Data frames write whole numbers as "12.0". Three zeros would be a group of thousands. */
 static inline bool is_whole(const char *rest, struct adm_field field)
@@ -259,65 +58,166 @@ static inline bool read_address(struct adm_record_parser *parser, struct adm_fie
         (parser->radix != 0 || record->address < 10 || adm_has_0x(field.text))) {
         return true;
     }
-    (void)fail(parser, field, address_problem(parser, field));
-    return false;
+    return adm_field_fail(parser, field, address_problem(parser, field));
 }
 
-static inline bool read_size(struct adm_record_parser *parser, struct adm_field field,
-                             struct adm_record *record)
+/* Decimal or with 0x, and also as spreadsheets write whole numbers: "8.0", "8E+00". */
+static inline bool read_whole(struct adm_field field, uint64_t most, uint64_t *value)
 {
-    uint64_t bytes;
     int64_t power = 0;
-    const char *end = adm_scan_radix(field.text, 10, &bytes);
-    bool read = (end != NULL && is_whole(end, field)) || read_scientific(field, &bytes, &power);
-    for (; power < 0 && bytes % 10 == 0; power++) {
-        bytes /= 10;
+    const char *end = adm_scan_radix(field.text, 10, value);
+    if ((end == NULL || !is_whole(end, field)) && !read_scientific(field, value, &power)) {
+        return false;
     }
-    for (; power > 0 && bytes <= ADM_MAX_RECORD_BYTES; power--) {
-        bytes *= 10;
+    for (; power < 0 && *value % 10 == 0; power++) {
+        *value /= 10;
     }
-    if (read && power == 0 && bytes >= 1 && bytes <= ADM_MAX_RECORD_BYTES) {
-        record->bytes = (uint32_t)bytes;
+    for (; power > 0 && *value <= most / 10; power--) {
+        *value *= 10;
+    }
+    return power == 0 && *value <= most;
+}
+
+static inline bool read_size(struct adm_field field, uint64_t most, struct adm_record *record)
+{
+    uint64_t bytes = 0;
+    bool read = read_whole(field, most, &bytes) && bytes > 0;
+    record->bytes = (uint32_t)bytes;
+    return read;
+}
+
+/* Beside semicolons a comma is the decimal point. Digits below a picosecond are dropped. */
+static bool read_nanoseconds(struct adm_field field, char separator, struct adm_record *record)
+{
+    const char *end = field.text + field.length;
+    const char *at = adm_scan_digits(field.text, &record->time);
+    if (at != NULL && at < end && (*at == '.' || (*at == ',' && separator == ';'))) {
+        uint16_t place = 100;
+        for (at++; at < end && adm_is_digit(*at); at++, place /= 10) {
+            record->time_ps += (uint16_t)(place * (*at - '0'));
+        }
+    }
+    double value = -1;
+    if (at != end && adm_scan_real(field.text, &value) == end && value >= 0 && value < 1e19) {
+        record->time = (uint64_t)value;
+        record->time_ps = (uint16_t)((value - (double)record->time) * 1000);
         return true;
     }
-    (void)fail(parser, field,
-               parser->columns.separator != 0
-                   ? "is not a size from 1 to 4096 bytes"
-                   : "is not a size from 1 to 4096 bytes, nor R, W, load or store; a row holds one "
-                     "access, and other columns need a header row such as 'pc,address,op,size'");
-    return false;
+    return at == end || read_whole(field, UINT64_MAX, &record->time);
+}
+
+static bool read_truth(struct adm_field field, bool *truth)
+{
+    uint64_t value = 0;
+    if (read_whole(field, 1, &value)) {
+        *truth = value == 1;
+        return true;
+    }
+    char words[ADM_WORDS_BYTES];
+    adm_field_words(field, words);
+    *truth = strstr(" true | t | yes | y ", words) != NULL;
+    return words[1] != '\0' && (*truth || strstr(" false | f | no | n ", words) != NULL);
+}
+
+static bool read_column_op(struct adm_record_parser *parser, struct adm_field field,
+                           struct adm_record *record)
+{
+    if (adm_read_op(field, record)) {
+        return true;
+    }
+    uint64_t hash = adm_hash_bytes(0, field.text, field.length);
+    struct adm_known_word *known = &parser->known_words[hash % ADM_COUNT(parser->known_words)];
+    if (known->hash != hash) {
+        *known = (struct adm_known_word){0};
+        if (!adm_read_any_op(field, &known->meaning)) {
+            return false;
+        }
+        known->hash = hash;
+    }
+    record->kind = known->meaning.kind;
+    record->op = known->meaning.op;
+    record->cache = known->meaning.cache;
+    record->bytes = record->bytes != 0 ? record->bytes : known->meaning.bytes;
+    return true;
+}
+
+bool adm_read_cell(struct adm_record_parser *parser, enum adm_role role, struct adm_field field,
+                   struct adm_record *record)
+{
+    uint64_t value = 0;
+    bool truth = false;
+    bool read = false;
+    const char *problem = NULL;
+    const char *end = NULL;
+    if (role == ADM_ROLE_NONE || (field.length == 0 && role >= ADM_ROLE_SIZE)) {
+        return true;
+    }
+    switch (role) {
+    case ADM_ROLE_OP:
+        read = read_column_op(parser, field, record);
+        problem = "is not R, W, read, write, load or store";
+        break;
+    case ADM_ROLE_IS_WRITE:
+    case ADM_ROLE_IS_READ:
+        read = read_truth(field, &truth);
+        record->op = truth == (role == ADM_ROLE_IS_WRITE) ? ADAMEM_OP_STORE : ADAMEM_OP_LOAD;
+        problem = "is not 0, 1, true or false";
+        break;
+    case ADM_ROLE_SIZE:
+        read = read_size(field, ADM_MAX_RECORD_BYTES, record);
+        problem = "is not a size " ADM_SIZE_RANGE;
+        break;
+    case ADM_ROLE_SM:
+        read = read_whole(field, ADM_MAX_SMS - 1, &value);
+        record->sm = (uint16_t)value;
+        problem = "is not the number of an SM, from 0 to 1023";
+        break;
+    case ADM_ROLE_TIME_NS:
+        read = read_nanoseconds(field, parser->columns.separator, record);
+        problem = "is not a time in nanoseconds, from 0 on";
+        break;
+    case ADM_ROLE_CYCLE:
+        read = read_whole(field, UINT64_MAX, &record->time);
+        problem = "is not a whole number of cycles";
+        break;
+    case ADM_ROLE_PC:
+        end = adm_scan_radix(field.text, parser->columns.pc_radix == 10 ? 10 : 16, &record->pc);
+        read = end != NULL && is_whole(end + (*end == ':'), field);
+        problem = "is not a PC in the radix of those before it";
+        break;
+    default:
+        return read_address(parser, field, record);
+    }
+    return read || adm_field_fail(parser, field, problem);
 }
 
 /* ---- Rows ---- */
-
-static inline struct adm_field column(const struct adm_row *row, uint32_t number)
-{
-    static const char nothing[ADM_STREAM_SLACK] = "\n";
-    return number >= 1 && number <= row->count ? row->fields[number - 1]
-                                               : (struct adm_field){nothing, 0};
-}
 
 static bool read_named(struct adm_record_parser *parser, const struct adm_row *row,
                        struct adm_record *record)
 {
     const struct adm_columns *columns = &parser->columns;
-    struct adm_field op = column(row, columns->op);
-    struct adm_field size = column(row, columns->size);
     if (row->count > columns->count) {
-        (void)fail(parser, row->fields[row->count - 1], "lies beyond the header's last column");
-        return false;
+        return adm_field_fail(parser, row->fields[row->count - 1],
+                              "lies beyond the last column of the header or the first row");
     }
-    if (!read_address(parser, column(row, columns->address), record)) {
-        return false;
+    for (enum adm_role role = ADM_ROLE_ADDRESS; role < ADM_ROLES; role++) {
+        uint32_t place = columns->places[role];
+        struct adm_field field = adm_field_at(row, place);
+        if (place != 0 && !adm_read_cell(parser, role, field, record)) {
+            bool flag = role == ADM_ROLE_OP && field.length == 1 && adm_hex_digit(*field.text) < 2;
+            if (flag) {
+                parser->problem = "may mean a load or a store; is_write says that 1 is a store, "
+                                  "and is_read that it is a load";
+            }
+            if (role != ADM_ROLE_ADDRESS) {
+                adm_advise_column(parser, place, flag ? ADM_ROLE_IS_WRITE : ADM_ROLE_NONE);
+            }
+            return false;
+        }
     }
-    if (columns->op != 0 &&
-        !(columns->op_is_flag ? read_flag(op, record) : adm_read_op(op, record))) {
-        (void)fail(parser, op,
-                   columns->op_is_flag ? "is not 0, 1, true or false"
-                                       : "is not R, W, read, write, load or store");
-        return false;
-    }
-    return size.length == 0 || read_size(parser, size, record);
+    record->store_address = record->address;
+    return true;
 }
 
 /* "12,288" or "12 288", which would pass for an address and a size. */
@@ -328,6 +228,36 @@ static bool are_thousands(const struct adm_field *high, const struct adm_field *
            (between == ',' || between == ' ') && adm_is_digit(*high->text) &&
            !adm_has_0x(high->text) && adm_is_digit(*low->text) && !adm_has_0x(low->text) &&
            memcmp(low->text, "128", 3) != 0;
+}
+
+/* The field after the address, in a row without fixed columns. */
+static bool read_unnamed_size(struct adm_record_parser *parser, const struct adm_field *address,
+                              const struct adm_field *field, struct adm_record *record)
+{
+    struct adm_field both = {address->text, (size_t)(field->text - address->text) + field->length};
+    if (record->bytes != 0) {
+        return adm_field_fail(parser, *field,
+                              "is one field too many for a list without a header row");
+    }
+    if (adm_has_0x(field->text) && !adm_has_0x(address->text)) {
+        return adm_field_fail(parser, *field,
+                              "could be a size, or the address after a row number or a time");
+    }
+    if (are_thousands(address, field)) {
+        return adm_field_fail(parser, both,
+                              "could be an address and a size, or one number in groups of "
+                              "thousands, which must be removed");
+    }
+    bool plainly_a_size = adm_has_0x(address->text) && !adm_has_0x(field->text);
+    if (read_size(*field, plainly_a_size ? ADM_MAX_RECORD_BYTES : ADM_MAX_UNNAMED_BYTES, record)) {
+        return true;
+    }
+    /* "1,4E+14" has been split at its decimal comma. */
+    return read_scientific(both, &(uint64_t){0}, &(int64_t){0})
+               ? adm_field_fail(parser, both, address_problem(parser, both))
+               : adm_field_fail(parser, *field,
+                                "is neither a likely size nor R, W, load or store, and no header "
+                                "row says what it is");
 }
 
 /* An operation may stand anywhere; of the other fields, the address comes before the size. */
@@ -341,55 +271,34 @@ static bool read_unnamed(struct adm_record_parser *parser, const struct adm_row 
             has_op = true;
         } else if (address == NULL) {
             address = field;
-        } else if (record->bytes != 0) {
-            (void)fail(parser, *field,
-                       "is one field too many; a row holds one access, and other columns need a "
-                       "header row such as 'pc,address,op,size'");
-            return false;
-        } else if (adm_has_0x(field->text) && !adm_has_0x(address->text)) {
-            (void)fail(parser, *field,
-                       "could be a size, or the address after a row number or a time; add a "
-                       "header row such as 'number,address,op' or 'address,size'");
-            return false;
-        } else if (are_thousands(address, field)) {
-            (void)fail(parser, trimmed(address->text, field->text + field->length),
-                       "could be an address and a size, or one number in groups of thousands; "
-                       "remove the grouping, or add a header row such as 'address,size'");
-            return false;
-        } else if (!read_size(parser, *field, record)) {
-            /* "1,4E+14" has been split at its decimal comma. */
-            struct adm_field both = trimmed(address->text, field->text + field->length);
-            if (read_scientific(both, &(uint64_t){0}, &(int64_t){0})) {
-                (void)fail(parser, both, address_problem(parser, both));
-            }
+        } else if (!read_unnamed_size(parser, address, field, record)) {
+            adm_advise_by_row(parser, row);
             return false;
         }
     }
-    return read_address(parser, address != NULL ? *address : column(row, 0), record);
+    return read_address(parser, address != NULL ? *address : adm_field_at(row, 0), record);
 }
 
-const struct adm_field *adm_address_field(const struct adm_columns *columns,
-                                          const struct adm_row *row)
+struct adm_field adm_address_field(const struct adm_columns *columns, const struct adm_row *row)
 {
-    struct adm_record ignored;
-    uint32_t number = columns->address;
-    if (columns->separator == 0) {
-        number = row->count > 0 && adm_read_op(row->fields[0], &ignored) ? 2 : 1;
+    if (columns->count > 0) {
+        return adm_field_at(row, columns->places[ADM_ROLE_ADDRESS]);
     }
-    return number <= row->count ? &row->fields[number - 1] : NULL;
+    return adm_field_at(row, 1 + adm_read_op(adm_field_at(row, 1), &(struct adm_record){0}));
 }
 
 const char *adm_parse_any_row(struct adm_record_parser *parser, const char *line,
                               struct adm_record *record)
 {
     struct adm_row row;
+    parser->advice[0] = '\0';
     const char *end = adm_split_row(parser, line, parser->columns.separator, &row);
     if (end == NULL || row.count == 0) {
         return end;
     }
     record->kind = ADM_RECORD_ACCESS;
-    bool read = parser->columns.separator != 0 ? read_named(parser, &row, record)
-                                               : read_unnamed(parser, &row, record);
+    bool read = parser->columns.count > 0 ? read_named(parser, &row, record)
+                                          : read_unnamed(parser, &row, record);
     return read ? end : NULL;
 }
 
@@ -398,7 +307,7 @@ const char *adm_parse_any_row(struct adm_record_parser *parser, const char *line
 static inline const char *quick_op(const char *at, struct adm_record *record)
 {
     const char *end = at;
-    while ((uint8_t)((*end | 0x20) - 'a') < 26) {
+    while (adm_is_letter(*end)) {
         end++;
     }
     return adm_read_op((struct adm_field){at, (size_t)(end - at)}, record) ? end : NULL;
@@ -417,35 +326,41 @@ static inline const char *quick_size(const char *at, struct adm_record *record)
     uint64_t bytes = 0;
     at = adm_scan_digits(at, &bytes);
     record->bytes = (uint32_t)bytes;
-    return bytes >= 1 && bytes <= ADM_MAX_RECORD_BYTES ? at : NULL;
+    return bytes >= 1 && bytes <= ADM_MAX_UNNAMED_BYTES ? at : NULL;
 }
 
 /* Both give the line's end, or NULL for a row that needs the general reading. */
-static const char *quick_named(const struct adm_record_parser *parser, const char *at,
+static const char *quick_named(struct adm_record_parser *parser, const char *at,
                                struct adm_record *record)
 {
     const struct adm_columns *columns = &parser->columns;
-    for (uint32_t number = 1;; number++, at++) {
-        if (number == columns->address) {
+    for (uint32_t place = 1;; place++, at++) {
+        enum adm_role role = columns->roles[place - 1];
+        if (role == ADM_ROLE_ADDRESS) {
             at = quick_address(parser, at, record);
-        } else if (number == columns->op) {
-            at = columns->op_is_flag ? NULL : quick_op(at, record);
-        } else if (number == columns->size) {
+        } else if (role == ADM_ROLE_SIZE) {
             at = quick_size(at, record);
         } else {
-            const char *start = at;
+            struct adm_field field = {at, 0};
             while (adm_is_digit(*at) || *at == '.' || (*at >= 'A' && *at != '`')) {
                 at++;
             }
-            at = at > start ? at : NULL;
+            field.length = (size_t)(at - field.text);
+            at = field.length > 0 && adm_read_cell(parser, role, field, record) ? at : NULL;
         }
-        if (at == NULL || *at != (number == columns->count ? '\n' : columns->separator)) {
+        if (at == NULL || *at != (place == columns->count ? '\n' : columns->separator)) {
             return NULL;
         }
-        if (number == columns->count) {
+        if (place == columns->count) {
+            record->store_address = record->address;
             return at;
         }
     }
+}
+
+static inline bool is_separator(char character)
+{
+    return adm_is_blank(character) || character == ',' || character == ';';
 }
 
 static const char *quick_unnamed(const struct adm_record_parser *parser, const char *at,
@@ -453,7 +368,7 @@ static const char *quick_unnamed(const struct adm_record_parser *parser, const c
 {
     bool has_op = false;
     bool has_address = false;
-    for (;; at = past(at, BLANKS | BIT(',') | BIT(';'))) {
+    for (;;) {
         const char *end = has_op || adm_is_digit(*at) ? NULL : quick_op(at, record);
         if (end != NULL) {
             has_op = true;
@@ -463,10 +378,11 @@ static const char *quick_unnamed(const struct adm_record_parser *parser, const c
         } else if (record->bytes == 0) {
             end = quick_size(at, record);
         }
-        if (end == NULL || !is_in(*end, BLANKS | BIT(',') | BIT(';'))) {
+        if (end == NULL || !is_separator(*end)) {
             return end != NULL && *end == '\n' && has_address ? end : NULL;
         }
-        at = end;
+        for (at = end; is_separator(*at); at++) {
+        }
     }
 }
 
@@ -474,8 +390,8 @@ const char *adm_parse_address_row(struct adm_record_parser *parser, const char *
                                   struct adm_record *record)
 {
     record->kind = ADM_RECORD_ACCESS;
-    const char *end = parser->columns.separator != 0 ? quick_named(parser, line, record)
-                                                     : quick_unnamed(parser, line, record);
+    const char *end = parser->columns.count > 0 ? quick_named(parser, line, record)
+                                                : quick_unnamed(parser, line, record);
     if (end != NULL) {
         return end;
     }

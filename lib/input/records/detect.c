@@ -3,9 +3,7 @@
  * and those with the fewest unreadable lines remain. Evidence then rules out what it can; where two
  * still remain, both answer alike, and opening fails with their names.
  */
-#include "input/records/record.h"
-
-#include "support/bits.h"
+#include "input/records/list.h"
 
 enum { MAX_BAD_LINES = 16, WIDEST_USUAL_BYTES = 128, DRAM_TRANSACTION_BYTES = 64 };
 
@@ -19,29 +17,35 @@ struct trial {
     bool starts_as_list; /* though no row may be readable, as with "1.4E+14" */
     bool refused;
     bool fetches;
-    bool unaligned;     /* to a DRAM transaction */
-    bool unusual_sizes; /* not a power of two, or very wide */
-    bool sizes_differ;  /* in hexadecimal and in decimal */
-    bool time_stalls;   /* a cycle is not later than the one before */
+    bool unaligned;    /* to a DRAM transaction */
+    bool uneven_sizes; /* not a power of two */
+    bool sizes_differ; /* in hexadecimal and in decimal */
+    bool time_stalls;  /* a cycle is not later than the one before */
     bool time_reverses;
+    uint32_t largest_size;
     uint64_t last_cycle;
     uint64_t highest_address;
 };
 
 static void tally(struct trial *trial, const struct adm_record *record)
 {
-    trial->time_stalls |= trial->records > 0 && record->cycle <= trial->last_cycle;
-    trial->time_reverses |= record->cycle < trial->last_cycle;
-    trial->last_cycle = record->cycle;
+    trial->time_stalls |= trial->records > 0 && record->time <= trial->last_cycle;
+    trial->time_reverses |= record->time < trial->last_cycle;
+    trial->last_cycle = record->time;
     trial->records++;
     trial->odd_records += record->odd;
     trial->unknown_ops += record->unknown_op;
     trial->fetches |= record->kind == ADM_RECORD_FETCH;
     trial->unaligned |= record->address % DRAM_TRANSACTION_BYTES != 0;
-    trial->unusual_sizes |= record->bytes > WIDEST_USUAL_BYTES ||
-                            (record->bytes != 0 && !adm_is_power_of_two(record->bytes));
+    trial->uneven_sizes |= record->bytes != 0 && !adm_is_power_of_two(record->bytes);
+    trial->largest_size = (uint32_t)adm_max(trial->largest_size, record->bytes);
     trial->sizes_differ |= record->bytes >= 10;
     trial->highest_address = adm_max(trial->highest_address, record->address);
+}
+
+static bool has_unusual_sizes(const struct trial *trial)
+{
+    return trial->uneven_sizes || trial->largest_size > WIDEST_USUAL_BYTES;
 }
 
 static struct trial try_lines(adm_record_parse *parse, struct adm_record_parser parser,
@@ -66,19 +70,20 @@ static struct trial try_lines(adm_record_parse *parse, struct adm_record_parser 
 static struct trial try_format(enum adm_record_format format, const struct adm_prefix *prefix)
 {
     static adm_record_parse *const parsers[] = {adm_parse_ramulator, adm_parse_dramsim3,
-                                                adm_parse_din, adm_parse_lackey};
+                                                adm_parse_din, adm_parse_lackey,
+                                                adm_parse_pinatrace};
     const char *end = prefix->text + prefix->bytes;
     if (format != ADM_FORMAT_ADDRESSES) {
         return try_lines(parsers[format], (struct adm_record_parser){0}, prefix->text, end);
     }
     /* Hexadecimal reads decimal digits too, and the true radix matters only to the reader. */
     struct adm_list_layout layout;
-    adm_survey_list(prefix, 16, &layout);
-    struct trial trial = try_lines(adm_parse_address_row, layout.parser, layout.rows, end);
-    bool named_columns = layout.parser.columns.separator != 0;
+    adm_survey_list(prefix, &(struct adm_record_parser){.radix = 16}, &layout);
+    struct trial trial = try_lines(adm_parse_address_row, layout.parser, layout.rows.at, end);
+    bool named_columns = layout.parser.columns.count > 0;
     trial.starts_as_list = named_columns || layout.has_heading || layout.starts_with_number;
     /* A title may well be a damaged record of another format. */
-    trial.bad_lines += layout.lines_above_rows > 0 && !named_columns;
+    trial.bad_lines += layout.rows.line > 1 && !named_columns;
     return trial;
 }
 
@@ -91,6 +96,12 @@ bool adm_is_ramulator_dram(const struct adm_prefix *prefix)
     }
     return trial.dialect == ADM_RAMULATOR_DRAM && trial.records == lines &&
            trial.odd_records == 0 && !trial.unaligned;
+}
+
+bool adm_is_dramsim3(const struct adm_prefix *prefix)
+{
+    struct trial trial = try_format(ADM_FORMAT_DRAMSIM3, prefix);
+    return trial.bad_lines + trial.odd_records + trial.unknown_ops == 0 && !trial.time_reverses;
 }
 
 static bool is_plausible(enum adm_record_format format, const struct trial *trial)
@@ -113,18 +124,24 @@ static int against_list(enum adm_record_format format, const struct trial *trial
 {
     if (format == ADM_FORMAT_DRAMSIM3) {
         /* The last column holds either cycles or sizes. */
-        if (list->unusual_sizes) {
-            return trial->time_reverses ? 0 : 1;
+        if (has_unusual_sizes(list)) {
+            return !trial->time_reverses || list->largest_size > ADM_MAX_UNNAMED_BYTES;
         }
         return trial->time_stalls || trial->odd_records > 0 ? -1 : 0;
     }
     if (format == ADM_FORMAT_DIN && trial->dialect == ADM_DIN_EXTENDED && !trial->fetches) {
         /* Dinero's sizes are hexadecimal. */
-        return trial->sizes_differ ? list->unusual_sizes - trial->unusual_sizes : -1;
+        return trial->sizes_differ ? has_unusual_sizes(list) - has_unusual_sizes(trial) : -1;
+    }
+    if (format == ADM_FORMAT_DIN && trial->odd_records > 0) {
+        /* "0x1 2000" starts with a label, or with an address of 5 at most. */
+        return list->uneven_sizes && list->records > 1 ? 1 : -1;
     }
     if (format == ADM_FORMAT_RAMULATOR && trial->dialect == ADM_RAMULATOR_CPU) {
         /* The second column holds either addresses or sizes. */
-        return trial->highest_address > ADM_MAX_RECORD_BYTES ? 1 : list->unusual_sizes ? 0 : -1;
+        return trial->highest_address > ADM_MAX_UNNAMED_BYTES ? 1
+               : has_unusual_sizes(list)                      ? 0
+                                                              : -1;
     }
     return 1;
 }

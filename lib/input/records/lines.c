@@ -1,49 +1,38 @@
-/* The lines of Ramulator, DRAMsim3, Dinero and lackey traces. */
+/* The lines of Ramulator, DRAMsim3, Dinero, lackey and pinatrace. */
 #include "input/records/record.h"
 
 #include "support/bits.h"
+#include "support/text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 /* Later than this, a time in picoseconds could overflow. */
 #define MAX_CYCLE (UINT64_C(1) << 46)
 
-void adm_record_blame(struct adm_record_parser *parser, const char *word, const char *problem)
-{
-    parser->problem = problem;
-    parser->culprit = word;
-    parser->culprit_length = word != NULL ? (size_t)(adm_skip_word(word) - word) : 0;
-}
-
 void adm_record_set_error(const struct adm_record_parser *parser, const char *name, uint64_t line,
                           struct adamem_error *error)
 {
-    char quoted[64] = "";
-    if (parser->culprit != NULL && parser->culprit_length == 0) {
-        (void)snprintf(quoted, sizeof quoted, "a field is missing or ");
-    } else if (parser->culprit != NULL) {
-        size_t shown = (size_t)adm_min(parser->culprit_length, 40);
-        bool cut = shown < parser->culprit_length;
-        while (cut && shown > 0 && (parser->culprit[shown] & 0xc0) == 0x80) {
-            shown--; /* not in the middle of a UTF-8 character */
-        }
-        (void)snprintf(quoted, sizeof quoted, "'%.*s%s' ", (int)shown, parser->culprit,
-                       cut ? "..." : "");
+    struct adm_text text = adm_text_of_error(error, ADAMEM_INVALID);
+    adm_text_add(&text, "%s:%" PRIu64 ": ", name, line);
+    if (parser->culprit_length == 0) {
+        adm_text_add(&text, "a field is missing or");
+    } else {
+        char culprit[128] = "";
+        memcpy(culprit, parser->culprit, adm_min(parser->culprit_length, sizeof culprit - 1));
+        adm_text_add_quoted(&text, culprit);
     }
-    for (char *c = quoted; *c != '\0'; c++) {
-        if ((uint8_t)*c < ' ') {
-            *c = '?';
-        }
+    adm_text_add(&text, " %s", parser->problem);
+    if (parser->advice[0] != '\0') {
+        adm_text_add(&text, "; say what the columns hold, as with --columns %s", parser->advice);
     }
-    adm_set_error(error, ADAMEM_INVALID, "%s:%" PRIu64 ": %s%s", name, line, quoted,
-                  parser->problem);
 }
 
 static const char *fail(struct adm_record_parser *parser, const char *word, const char *problem)
 {
-    adm_record_blame(parser, word, problem);
+    parser->problem = problem;
+    parser->culprit = word;
+    parser->culprit_length = (size_t)(adm_skip_word(word) - word);
     return NULL;
 }
 
@@ -71,8 +60,8 @@ static inline const char *address(struct adm_record_parser *parser, const char *
 static inline const char *size(struct adm_record_parser *parser, const char *at, uint32_t radix,
                                struct adm_record *record)
 {
-    const char *problem = radix == 16 ? "is not a hexadecimal size from 1 to 1000 (4096 bytes)"
-                                      : "is not a size from 1 to 4096 bytes";
+    const char *problem =
+        radix == 16 ? "is not a hexadecimal size " ADM_SIZE_RANGE : "is not a size " ADM_SIZE_RANGE;
     uint64_t bytes = 0;
     const char *next = number(parser, at, radix, &bytes, problem);
     if (next != NULL && (bytes == 0 || bytes > ADM_MAX_RECORD_BYTES)) {
@@ -112,7 +101,9 @@ static const char *ramulator_letter(struct adm_record_parser *parser, const char
     }
     record->op = *at == 'W' ? ADAMEM_OP_STORE : ADAMEM_OP_LOAD;
     record->odd |= !adm_ends_word(at[1]);
-    return finish(parser, adm_skip_blanks(adm_skip_word(at)));
+    at = adm_skip_blanks(adm_skip_word(at));
+    record->odd |= !is_over(at);
+    return parser->dialect == ADM_RAMULATOR_DRAM ? at : finish(parser, at);
 }
 
 static inline const char *ramulator_cpu_address(struct adm_record_parser *parser, const char *at,
@@ -220,8 +211,8 @@ const char *adm_parse_dramsim3(struct adm_record_parser *parser, const char *lin
     record->odd = *word >= 'a';
     static const char problem[] = "is not a decimal cycle below 2^46";
     const char *cycle = adm_skip_blanks(at);
-    at = number(parser, cycle, 10, &record->cycle, problem);
-    return record->cycle < MAX_CYCLE ? finish(parser, at) : fail(parser, cycle, problem);
+    at = number(parser, cycle, 10, &record->time, problem);
+    return record->time < MAX_CYCLE ? finish(parser, at) : fail(parser, cycle, problem);
 }
 
 /* ---- Dinero ---- */
@@ -241,18 +232,20 @@ const char *adm_parse_din(struct adm_record_parser *parser, const char *line,
         parser->dialect = adm_is_digit(*at) ? ADM_DIN_PLAIN : ADM_DIN_EXTENDED;
     }
     bool plain = parser->dialect == ADM_DIN_PLAIN;
-    uint32_t label = plain ? (uint32_t)(*at - '0') : 0;
+    uint64_t label = 0;
+    const char *end = plain ? adm_scan_hex(at, &label) : at + 1;
     while (!plain && label < ADM_COUNT(kinds) && letters[label] != (*at | 0x20)) {
         label++;
     }
-    if (label >= ADM_COUNT(kinds) || !adm_is_blank(at[1])) {
+    if (end == NULL || label >= ADM_COUNT(kinds) || !adm_is_blank(*end)) {
         return fail(parser, at,
                     plain ? "is not a Dinero label, 0 to 5, with an address"
                           : "is not one of Dinero's letters r, w, i, m, c, v with an address");
     }
     record->kind = kinds[label];
     record->op = label == 1 ? ADAMEM_OP_STORE : ADAMEM_OP_LOAD;
-    at = address(parser, adm_skip_blanks(at + 1), 16, &record->address);
+    record->odd = end > at + 1;
+    at = address(parser, adm_skip_blanks(end), 16, &record->address);
     if (plain) {
         record->address &= ~UINT64_C(3);
         return at;
@@ -303,4 +296,25 @@ const char *adm_parse_lackey(struct adm_record_parser *parser, const char *line,
     record->op = letter == 'S' ? ADAMEM_OP_STORE : ADAMEM_OP_LOAD;
     record->store_address = record->address;
     return finish(parser, size(parser, adm_skip_blanks(at + 1), 10, record));
+}
+
+/* ---- Pin's pinatrace ---- */
+
+/* "0x401000: R 0x7ffc1000". The version among Pin's simple examples adds a size and a value. */
+const char *adm_parse_pinatrace(struct adm_record_parser *parser, const char *line,
+                                struct adm_record *record)
+{
+    const char *at = adm_skip_blanks(line);
+    if (is_over(at)) {
+        return at;
+    }
+    const char *letter = adm_skip_blanks(adm_scan_text(adm_scan_hex(at, &record->pc), ":"));
+    if (letter == NULL || (*letter != 'R' && *letter != 'W') || !adm_ends_word(letter[1])) {
+        return fail(parser, at, "does not start a PC, a colon, and R or W with an address");
+    }
+    record->kind = ADM_RECORD_ACCESS;
+    record->op = *letter == 'W' ? ADAMEM_OP_STORE : ADAMEM_OP_LOAD;
+    at = adm_skip_blanks(adm_scan_text(letter + 1, "(nil)"));
+    at = at != NULL ? at : address(parser, adm_skip_blanks(letter + 1), 16, &record->address);
+    return at == NULL || is_over(at) ? at : size(parser, at, 10, record);
 }
