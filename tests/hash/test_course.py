@@ -236,6 +236,7 @@ class Submissions(Scratch):
                  "d.zip": zipped({"../lab1.txt": self.RIGHT}),
                  "lovelaceada_1815_7_lab1-2.txt": self.RIGHT,
                  "hoppergrace_LATE_1906_8_labs.zip": zipped({"lab1.txt": self.RIGHT}),
+                 "h/lab1.txt": "pitch = 4,032", "i/lab1.txt": "wide = 16 sectors, 5 lines",
                  "e/lab1.docx": "", "f/answers.txt": self.RIGHT, "g/labs.rar": "", "lab1.txt": "",
                  "g/lab1.txt": "wide =\n"}
         for name, content in files.items():
@@ -248,7 +249,8 @@ class Submissions(Scratch):
                              ["a", "b", "c", "d", "hoppergrace_1906", "lovelaceada_1815"])
             self.assertIn("graded work.zip/x/lab1.txt", rows["c"][1])
             self.assertIn("late", rows["hoppergrace_1906"][1])
-            for student, name in [("e", "lab1.docx"), ("f", "answers.txt"), ("g", "labs.rar")]:
+            for student, name in [("e", "lab1.docx"), ("f", "answers.txt"), ("g", "labs.rar"),
+                                  ("h", "4,032"), ("i", "16 sectors")]:
                 self.assertIn(name, rows[student][2])
             self.assertIn("lab1.txt: not graded", self.result.stderr)
 

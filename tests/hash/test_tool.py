@@ -202,7 +202,7 @@ class Refusals(unittest.TestCase):
                 (2, "lab 6", "6"), (2, "lab 1 pitches=4", "pitches"), (2, "serve evict", "--seed"),
                 (2, "lab 1 --student a,b", "a to z"), (2, "lab 1 wide", "KEY=ANSWER"),
                 (2, "stride --split --level bank", "--split"),
-                (1, "where 1 0x1z", "0x1z"), (1, "where --config missing.yaml 0", "missing.yaml"),
+                (1, "where 1 0x1g", "0x1g"), (1, "where --config missing.yaml 0", "missing.yaml"),
                 (1, "stride --masks b3,b9", "within a line"), (1, "check b7,x", "'x'"),
                 (1, "stride --level slice --masks b7,b7", "not independent"),
                 (1, "stride --base 0xffffffffffffff00", "past the last address"),

@@ -5,6 +5,7 @@ answer, or the answers may be someone else's, it also asks the lecturer for a re
 """
 
 import json
+import re
 import subprocess
 from dataclasses import dataclass, field
 from enum import Enum
@@ -26,6 +27,8 @@ LAB_POINTS = 10
 TRIALS = 4
 MAX_RIVALS = 3  # files that are tried besides the chosen one, and named
 MAX_COMPLAINTS = 20
+# The feedback on answers such as "4 sectors" and "4,032", which may be meant rightly.
+UNREADABLE = re.compile(r"is not a 64-bit number|^expected \d+ number")
 
 
 class Kind(Enum):
@@ -187,6 +190,9 @@ class Marker:
         for question in questions:
             mark.record(question["key"], question.get("passed", False),
                         question.get("feedback", "not answered"))
+            if UNREADABLE.search(question.get("feedback", "")):
+                mark.note(Kind.REVIEW, f"could not read {question['key']} = "
+                          f"{sheet.answers[question['key']]}")
         for complaint in sheet.complaints[:MAX_COMPLAINTS]:
             mark.note(Kind.REVIEW if mark.passed < mark.items else Kind.FILE, complaint)
 

@@ -19,6 +19,7 @@ from typing import IO
 
 ADDRESS_BITS, LINE_BITS, INDEX_BITS, WAYS = 24, 6, 6, 4
 MAX_LOADS, MAX_BATCH, MAX_MASKS, SECONDS, TRIALS = 20000, 4096, 24, 20, 4
+TOO_SLOW = f"FAIL no answer within {SECONDS} seconds; does the program flush each line?"
 TASKS = {"4": "evict", "5": "recover"}
 
 
@@ -148,7 +149,7 @@ def trial(command: list[str], task: str, seed: int) -> str:
         return "pass " + converse(task, seed, program.stdout, program.stdin)
     except Wrong as wrong:
         if timer.finished.wait(0.1):  # the pause also lets a failing program finish its message
-            return f"FAIL no answer within {SECONDS} seconds; does the program flush each line?"
+            return TOO_SLOW
         return f"FAIL {wrong}"
     finally:
         timer.cancel()
@@ -169,8 +170,13 @@ def main() -> int:
     command = [*interpreter, str(options.program.resolve())]
     verdicts: list[str] = []
     for seed in range(options.seed, options.seed + TRIALS):
-        verdicts.append(trial(command, TASKS[lab[1]], seed % 2**64))
+        try:
+            verdicts.append(trial(command, TASKS[lab[1]], seed % 2**64))
+        except OSError as error:
+            sys.exit(f"{options.program}: cannot be run: {error.strerror}")
         print(f"Seed {seed}: {verdicts[-1]}", flush=True)
+        if verdicts[-1] == TOO_SLOW:
+            break
     return 0 if all(verdict.startswith("pass") for verdict in verdicts) else 1
 
 
