@@ -26,6 +26,8 @@ function showValue(field, value) {
 
 /** @param {HTMLInputElement} field */
 function bindField(field) {
+  // A phone must not turn b7 into B7, nor a browser restore a field behind the state's back.
+  Object.assign(field, { autocapitalize: "off", autocomplete: "off", spellcheck: false });
   const isLazy = "lazy" in field.dataset;
   if (field.type !== "radio" || field.defaultChecked) {
     const view = "work" in field.dataset ? undefined : field.closest("section")?.id;
