@@ -322,7 +322,8 @@ class OwnQuestions(unittest.TestCase):
             "pitch=26640"])
         self.assertEqual(self.answers("ada42", 3)[1:], [
             "tile=b9^b14^b19, b11^b16^b21, b8^b13^b18, b12^b17^b22, b10^b15^b18^b20",
-            "diagonals=b8^b13^b14^b18, b9^b14^b15^b19, b12^b17^b22, b10^b15^b16^b20, b11^b16^b17^b21"])
+            "diagonals=b8^b13^b14^b18, b9^b14^b15^b19, b12^b17^b22, b10^b15^b16^b20, "
+            "b11^b16^b17^b21"])
 
 
 class Practice(unittest.TestCase):

@@ -376,6 +376,14 @@ class Work(Page):
         self.browser.click("#undo")
         self.assertEqual(self.value("program"), "mine")
 
+    def test_a_full_store_is_announced_and_the_page_goes_on(self):
+        self.open(view="warp")
+        self.assertTrue(self.element("unsaved", "hidden"))
+        self.browser.evaluate("Storage.prototype.setItem = () => { throw new Error('full'); }; 0")
+        self.submit("lab1-wide", "16 5")
+        self.assertIn("✓", self.text("lab1-wide-verdict"))
+        self.assertFalse(self.element("unsaved", "hidden"))
+
     def test_the_hash_buttons_change_only_the_masks(self):
         self.open(loads=40, ways=2)
         for button in ("#use-card", "#use-bits", "#use-xor"):

@@ -40,7 +40,8 @@ function designButtons(id, name, question) {
   });
   const take = make("button", { id: `${id}-mine`, type: "button" }, "Check the grid's masks");
   take.addEventListener("click", () => {
-    replace("“Check the grid's masks”", { [name]: get("masks"), [`checked ${name}`]: get("masks") });
+    const masks = get("masks");
+    replace("“Check the grid's masks”", { [name]: masks, [`checked ${name}`]: masks });
   });
   return [edit, take];
 }

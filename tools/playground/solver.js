@@ -8,5 +8,6 @@ whenChanged(["task", "seed"], () => fill("solution"));
 onSubmit("solve", [], () => {
   const { steps, answer, loads } = ask("solve", get("task"), get("seed"));
   fill("solution", ...steps.map((step) => make("li", {}, step)),
-    make("li", {}, `Answer, after ${loads} loads: `, make("code", { id: "solved" }, answer.join(" "))));
+    make("li", {}, `Answer, after ${loads} loads: `,
+      make("code", { id: "solved" }, answer.join(" "))));
 });
