@@ -45,8 +45,9 @@ struct adamem_input_options {
     enum adamem_status (*get_listing)(void *context, const char *path, const char **listing,
                                       size_t *bytes, struct adamem_error *error);
     /*
-     * What each column of an address list holds, as "pc,op,address,-": address, op, size, sm,
-     * time_ns, cycle, pc, or - for one to skip. It implies that format, and overrides a header.
+     * What each column of an address list holds, as "pc,op,address,-": address, op, is_write,
+     * is_read, size, sm, time_ns, cycle, pc, or - for one to skip. It overrides a header. Without
+     * `format`, any input but a kernel trace or description is then an address list.
      */
     const char *columns;
 };

@@ -2,6 +2,8 @@
 #ifndef ADM_DOCUMENT_H
 #define ADM_DOCUMENT_H
 
+#include "support/arena.h"
+
 #include <adamem/adamem.h>
 
 enum { ADM_CONFIG_VERSION = 1 };
@@ -18,6 +20,7 @@ struct adm_document {
     uint32_t extend_line;
     const struct adm_assignment *assignments;
     size_t count;
+    struct adm_arena memory; /* holds all of the above but the name, unless it is a preset */
 };
 
 /* The first is the default, and sets every key. */

@@ -60,7 +60,7 @@ static enum adamem_status write_preset(FILE *out, const struct adm_document *pre
         (void)fprintf(out, "        {\"%s\", \"%s\", %u},\n", assignment->key, value, line);
         free(value);
     }
-    (void)fprintf(out, "        {NULL, NULL, 0}}, %zu},\n", preset->count);
+    (void)fprintf(out, "        {NULL, NULL, 0}}, .count = %zu},\n", preset->count);
     return ADAMEM_OK;
 }
 

@@ -105,7 +105,10 @@ static enum adamem_status assign(struct walk *walk, const struct adm_key *key,
     struct adm_text text = {0};
     write_node(walk, value, &text);
     struct adm_assignment *assignment = &walk->assignments[walk->document->count++];
-    *assignment = (struct adm_assignment){key->info.name, adm_text_take(&text), line_of(name)};
+    char *written = adm_text_take(&text);
+    *assignment = (struct adm_assignment){
+        key->info.name, adm_arena_copy(&walk->document->memory, written), line_of(name)};
+    free(written);
     return assignment->value != NULL ? ADAMEM_OK : adm_no_memory(walk->error);
 }
 
@@ -126,7 +129,7 @@ static enum adamem_status take_extend(struct walk *walk, const yaml_node_t *valu
     if (text == NULL || *text == '\0' || walk->document->extend != NULL) {
         return fail_at(walk, value, "%s", "extend: give one preset or file, once");
     }
-    walk->document->extend = adm_text_copy(text);
+    walk->document->extend = adm_arena_copy(&walk->document->memory, text);
     walk->document->extend_line = line_of(value);
     return walk->document->extend != NULL ? ADAMEM_OK : adm_no_memory(walk->error);
 }
@@ -201,7 +204,7 @@ enum adamem_status adm_yaml_flatten(yaml_document_t *tree, struct adm_document *
     struct walk walk = {
         .tree = tree,
         .document = document,
-        .assignments = calloc(adm_key_count, sizeof *walk.assignments),
+        .assignments = adm_arena_take(&document->memory, adm_key_count, sizeof *walk.assignments),
         .error = error,
         .nodes_left = ADM_YAML_MAX_NODES,
         .bytes_left = ADM_YAML_MAX_BYTES,
@@ -213,10 +216,6 @@ enum adamem_status adm_yaml_flatten(yaml_document_t *tree, struct adm_document *
 
 void adm_yaml_free(struct adm_document *document)
 {
-    for (size_t i = 0; i < document->count; i++) {
-        free((void *)document->assignments[i].value);
-    }
-    free((void *)document->assignments);
-    free((void *)document->extend);
+    adm_arena_free(&document->memory);
     *document = (struct adm_document){0};
 }

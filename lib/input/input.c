@@ -85,7 +85,7 @@ static struct verdict recognise(const struct adm_prefix *prefix,
 static enum adamem_status refuse(struct adm_stream *stream, struct verdict *best,
                                  struct adamem_error *error)
 {
-    struct adm_line line;
+    struct adm_text_line line;
     do {
         enum adamem_status status = adm_stream_line(stream, &line, error);
         ADM_TRY(status == ADAMEM_END ? adm_stream_fail(stream, error, "the file is empty")
@@ -280,9 +280,7 @@ void adamem_input_close(struct adamem_input *input)
         input->format->close(input->source.context);
     }
     adm_stream_close(input->shared.stream);
-    for (size_t i = 0; i < input->shared.files.count; i++) {
-        free(input->shared.files.items[i]);
-    }
+    adm_arena_free(&input->shared.memory);
     free(input->shared.files.items);
     free(input);
 }

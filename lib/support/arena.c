@@ -4,6 +4,7 @@
 #include "support/bits.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -56,6 +57,12 @@ void *adm_arena_take(struct adm_arena *arena, uint64_t count, size_t item_bytes)
     run->next += bytes;
     run->left -= bytes;
     return memory;
+}
+
+char *adm_arena_copy(struct adm_arena *arena, const char *string)
+{
+    char *copy = string != NULL ? adm_arena_take(arena, strlen(string) + 1, 1) : NULL;
+    return copy != NULL ? memcpy(copy, string, strlen(string) + 1) : NULL;
 }
 
 void adm_arena_free(struct adm_arena *arena)

@@ -95,8 +95,7 @@ static inline uint64_t adm_low_bits(uint32_t count)
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
-/* A hash of 1 to 64 bits, for the host's own tables (Knuth's multiplication by the golden ratio).
- */
+/* A hash of 1 to 64 bits for the host's own tables: Knuth's product with the golden ratio. */
 static inline uint64_t adm_short_hash(uint64_t key, uint32_t bits)
 {
     return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);

@@ -2,6 +2,7 @@
 #include "support/encoding.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define UTF8_MARK "\xef\xbb\xbf"
@@ -64,8 +65,7 @@ enum adamem_status adm_encoding_to_utf8(struct adm_encoding *encoding, char *tex
         encoding->held_bytes = 0;
     }
     if (!encoding->started) {
-        /* A pipe may give less than a byte order mark, but a whole line must not be kept waiting.
-         */
+        /* A pipe may give only part of a byte order mark, but a whole line must not wait. */
         if (*bytes < strlen(UTF8_MARK) && !last && !memchr(text, '\n', *bytes)) {
             hold(encoding, text, *bytes);
             *bytes = 0;
@@ -118,18 +118,22 @@ void adm_text_add_utf8(struct adm_text *text, const char *bytes, size_t count,
         adm_text_add_bytes(text, bytes, count);
         return;
     }
-    /* Only where iconv() stops matters, and what it writes is thrown away. */
-    for (char *in = (char *)bytes; count > 0; bytes = in) {
+    /* Only where iconv() stops matters. It takes no const input, and its output is thrown away. */
+    char *copy = malloc(count);
+    text->failed |= copy == NULL;
+    for (char *in = copy ? memcpy(copy, bytes, count) : NULL; copy != NULL && count > 0;) {
+        const char *valid = in;
         char unused[1024];
         char *out = unused;
         size_t room = sizeof unused;
         bool invalid = iconv(checker, &in, &count, &out, &room) == (size_t)-1 && errno != E2BIG;
-        adm_text_add_bytes(text, bytes, (size_t)(in - bytes));
+        adm_text_add_bytes(text, valid, (size_t)(in - valid));
         if (invalid) {
             adm_text_add_bytes(text, replacement, strlen(replacement));
             in++;
             count--;
         }
     }
+    free(copy);
     (void)iconv_close(checker);
 }

@@ -25,6 +25,7 @@ static const struct {
     {"cmd,addr\nReadReq,0x1000\nWriteReq,0x2000\n", NULL, BOTH},
     {"opcode,addr\nld.global.f32,0x1000\nst.global.f32,0x2000\n", NULL, BOTH},
     {"isLoad,addr\n1,0x1000\n0,0x2000\n", NULL, BOTH},
+    {"loadTime,colour,addr,write\n0,RED,0x1000,0\n3,RED,0x2000,1\n", NULL, BOTH},
     {"addr,we\n0x1000,0\n0x2000,1\n", NULL, BOTH},
     {"addr,op\n0x1000,prefetch\n0x2000,writeback\n", NULL, BOTH},
 
@@ -76,6 +77,8 @@ static const char *const unclear[][2] = {
     {"address,note\n0x1000,my_load\n0x2000,my_store\n", "address,op"},
     {"va,pa,op\n0x1000,0x10,R\n", "address,-,op"},
     {"sm,address\n0,0x1000\n5000,0x2000\n", "-,address"},
+    {"time_ns,address\nNaN,0x1000\n5,0x2000\n", "-,address"},
+    {"sm,address\nn/a,0x1000\n5,0x2000\n", "-,address"},
     {"id,value\n1,4096\n", "-,address"},
 };
 

@@ -45,7 +45,7 @@ START_TEST(saved_text_gives_the_same_lines)
     struct bytes saved = save(&text, &savings[_i]);
     struct adm_stream *stream = NULL;
     ck_assert_int_eq(adm_stream_open_memory("t", saved.data, saved.count, NULL, &stream, NULL), 0);
-    struct adm_line line;
+    struct adm_text_line line;
     unsigned wrong = 0;
     while (adm_stream_line(stream, &line, NULL) == ADAMEM_OK) {
         wrong += line.length != 1 || line.text[0] != (char)('0' + (stream->line - 1) % 10);
@@ -76,7 +76,7 @@ START_TEST(utf16_becomes_utf8)
 {
     static const char wide[] = "\xff\xfe\xe9\x00\xac\x20\x3d\xd8\x00\xde\n\x00x";
     struct adm_stream *stream = NULL;
-    struct adm_line line;
+    struct adm_text_line line;
     struct adamem_error error;
     ck_assert_int_eq(adm_stream_open_memory("t", wide, sizeof wide - 1, NULL, &stream, NULL), 0);
     ck_assert_int_eq(adm_stream_line(stream, &line, NULL), ADAMEM_OK);

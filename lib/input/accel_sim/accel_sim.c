@@ -104,7 +104,7 @@ static enum adamem_status start_kernel(struct reader *reader, uint64_t number,
 
 static enum adamem_status skip_to_header(struct adm_stream *stream, struct adamem_error *error)
 {
-    struct adm_line line;
+    struct adm_text_line line;
     do {
         ADM_TRY(adm_stream_line(stream, &line, error));
     } while (!adm_header_starts(line.text));

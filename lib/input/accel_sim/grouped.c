@@ -1,4 +1,6 @@
-/* Grouped text: #BEGIN_TB, "thread block = x,y,z", { "warp = w", "insts = n", n lines }, #END_TB.
+/*
+ * Grouped text. A block is #BEGIN_TB, "thread block = x,y,z", its warps and #END_TB. A warp is
+ * "warp = w", "insts = n" and n lines.
  */
 #include "input/accel_sim/body.h"
 
@@ -7,7 +9,7 @@
 #include <inttypes.h>
 
 /* Takes the next line that is not blank. */
-static enum adamem_status next_line(struct adm_stream *stream, struct adm_line *line,
+static enum adamem_status next_line(struct adm_stream *stream, struct adm_text_line *line,
                                     struct adamem_error *error)
 {
     do {
@@ -21,7 +23,7 @@ static enum adamem_status cut_off(const struct adm_stream *stream, struct adamem
     return adm_stream_fail(stream, error, "the file is cut off within a block");
 }
 
-static enum adamem_status line_of_block(struct adm_stream *stream, struct adm_line *line,
+static enum adamem_status line_of_block(struct adm_stream *stream, struct adm_text_line *line,
                                         struct adamem_error *error)
 {
     enum adamem_status status = next_line(stream, line, error);
@@ -29,7 +31,7 @@ static enum adamem_status line_of_block(struct adm_stream *stream, struct adm_li
 }
 
 static enum adamem_status expected(const struct adm_stream *stream, const char *what,
-                                   const struct adm_line *line, struct adamem_error *error)
+                                   const struct adm_text_line *line, struct adamem_error *error)
 {
     if (stream->unterminated && stream->at == stream->end) {
         return cut_off(stream, error);
@@ -37,7 +39,7 @@ static enum adamem_status expected(const struct adm_stream *stream, const char *
     return adm_stream_fail(stream, error, "expected %s, not \"%.100s\"", what, line->text);
 }
 
-static const char *value_of(const struct adm_line *line, const char *key)
+static const char *value_of(const struct adm_text_line *line, const char *key)
 {
     return adm_scan_text(adm_scan_text(line->text, key), "=");
 }
@@ -46,7 +48,7 @@ static const char *value_of(const struct adm_line *line, const char *key)
 static enum adamem_status find_block(struct adm_stream *stream, uint32_t index[3],
                                      struct adamem_error *error)
 {
-    struct adm_line line;
+    struct adm_text_line line;
     ADM_TRY(next_line(stream, &line, error));
     if (adm_header_starts(line.text)) {
         adm_stream_unread(stream, &line);
@@ -91,7 +93,7 @@ static enum adamem_status take_warp_start(struct adm_stream *stream, bool first,
     if (take_usual_start(stream, warp, count)) {
         return ADAMEM_OK;
     }
-    struct adm_line line;
+    struct adm_text_line line;
     do {
         ADM_TRY(line_of_block(stream, &line, error));
     } while (first && adm_scan_text(line.text, "cluster "));

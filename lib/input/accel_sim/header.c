@@ -1,3 +1,4 @@
+/* Reads the keys of a kernel's header, and finds the layout of what follows it. */
 #include "input/accel_sim/header.h"
 
 #include "input/reader/blocks.h"
@@ -109,7 +110,7 @@ enum adamem_status adm_header_read(struct adm_stream *stream, struct adm_header 
             header->layout = ADM_LAYOUT_TRACEZ;
             return status == ADAMEM_OK ? check(stream, header, error) : status;
         }
-        struct adm_line line;
+        struct adm_text_line line;
         status = adm_stream_line(stream, &line, error);
         if (status == ADAMEM_END) {
             return ended ? check(stream, header, error)

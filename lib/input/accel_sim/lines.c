@@ -485,8 +485,7 @@ static inline enum adamem_status take_line(struct adm_lines *lines, struct adm_s
     return ADAMEM_OK;
 }
 
-/* Takes plain lines, up to `most`, for as long as they are just what was guessed. Gives how many.
- */
+/* Takes up to `most` plain lines while each repeats what followed last time. Gives how many. */
 static inline uint32_t take_guessed_lines(struct adm_lines *lines, struct adm_stream *stream,
                                           uint64_t most)
 {

@@ -197,7 +197,7 @@ static enum adamem_status read_lines(struct adm_kernel_list *list, struct adm_in
     (void)snprintf(folder, sizeof folder, "%.*s", path ? adm_folder_length(path) : 0,
                    path ? path : "");
     list->lists++;
-    struct adm_line line;
+    struct adm_text_line line;
     enum adamem_status status;
     while ((status = adm_stream_line(stream, &line, error)) == ADAMEM_OK) {
         line.text[adm_trimmed_length(line.text, line.length)] = '\0';

@@ -1,3 +1,4 @@
+/* Reads from a descriptor or from memory, and lets a caller cancel while a pipe is idle. */
 #include "input/io/file.h"
 
 #include "support/bits.h"
@@ -5,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,10 +18,7 @@ void adm_set_system_error(struct adamem_error *error, const char *format, ...)
     char cause[128] = "unknown error";
     (void)strerror_r(errno, cause, sizeof cause);
     char what[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(what, sizeof what, format, arguments);
-    va_end(arguments);
+    ADM_WITH_ARGUMENTS(format, (void)vsnprintf(what, sizeof what, format, arguments));
     adm_set_error(error, ADAMEM_IO_ERROR, "%s: %s", what, cause);
 }
 

@@ -1,3 +1,4 @@
+/* A thread that decompresses ahead of the reader. */
 #include "input/io/pump.h"
 
 #include <pthread.h>

@@ -1,3 +1,4 @@
+/* Scratch space that starts in memory and goes on in a temporary file. */
 #include "input/io/spill.h"
 
 #include "support/bits.h"

@@ -1,3 +1,4 @@
+/* Takes an input chunk by chunk through its codec and its encoding, into a window of lines. */
 #include "input/io/stream.h"
 
 #include "input/io/pump.h"
@@ -6,7 +7,6 @@
 #include "support/encoding.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,10 +78,7 @@ void adm_stream_set_error(const struct adm_stream *stream, struct adamem_error *
                           const char *format, ...)
 {
     char cause[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    ADM_WITH_ARGUMENTS(format, (void)vsnprintf(cause, sizeof cause, format, arguments));
     /* Messages quote the input, which must not be able to drive a terminal. */
     for (char *at = cause; *at; at++) {
         if ((unsigned char)*at < ' ' || *at == '\x7f') {
@@ -248,8 +245,7 @@ static void append_text(struct adm_decoder *decoder, size_t bytes)
     decoder->filled += adm_encoding_unify_newlines(&decoder->encoding, chunk, bytes);
 }
 
-/* Takes new bytes at the end of the buffer, and moves the window's end past the lines they
- * complete. */
+/* Takes new bytes at the buffer's end, and moves the window past the lines that they complete. */
 static void take_text(struct adm_stream *stream, size_t bytes)
 {
     struct adm_decoder *decoder = stream->decoder;
@@ -337,7 +333,7 @@ enum adamem_status adm_stream_fill(struct adm_stream *stream, struct adamem_erro
     return report_failure(stream, stream->line + 1, error);
 }
 
-enum adamem_status adm_stream_line(struct adm_stream *stream, struct adm_line *line,
+enum adamem_status adm_stream_line(struct adm_stream *stream, struct adm_text_line *line,
                                    struct adamem_error *error)
 {
     if (stream->at == stream->end) {
@@ -352,7 +348,7 @@ enum adamem_status adm_stream_line(struct adm_stream *stream, struct adm_line *l
     return ADAMEM_OK;
 }
 
-void adm_stream_unread(struct adm_stream *stream, const struct adm_line *line)
+void adm_stream_unread(struct adm_stream *stream, const struct adm_text_line *line)
 {
     line->text[line->length] = '\n';
     stream->at = line->text;

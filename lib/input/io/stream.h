@@ -27,7 +27,7 @@ struct adm_stream {
 };
 
 /* Writable, NUL-terminated in place of its newline, and valid until the stream's next call. */
-struct adm_line {
+struct adm_text_line {
     char *text;
     size_t length;
 };
@@ -54,10 +54,10 @@ enum adamem_status adm_stream_peek(struct adm_stream *stream, struct adm_prefix 
 /* For logs that hold a program's output: stray NULs read as '?'. Only before the first line. */
 void adm_stream_tolerate_nuls(struct adm_stream *stream);
 /* Takes the next line; ADAMEM_END after the last, and again if asked again. */
-enum adamem_status adm_stream_line(struct adm_stream *stream, struct adm_line *line,
+enum adamem_status adm_stream_line(struct adm_stream *stream, struct adm_text_line *line,
                                    struct adamem_error *error);
 /* Gives back the line that was just taken, which must be unchanged. */
-void adm_stream_unread(struct adm_stream *stream, const struct adm_line *line);
+void adm_stream_unread(struct adm_stream *stream, const struct adm_text_line *line);
 /* Puts at least one line in the window if it is empty; ADAMEM_END if none is left. */
 enum adamem_status adm_stream_fill(struct adm_stream *stream, struct adamem_error *error);
 

@@ -78,7 +78,7 @@ static void locate(void *context, char *text, size_t capacity)
 static enum adamem_status read_text(struct adm_stream *stream, struct adm_text text,
                                     struct adamem_error *error)
 {
-    struct adm_line line;
+    struct adm_text_line line;
     enum adamem_status status;
     while ((status = adm_stream_line(stream, &line, error)) == ADAMEM_OK) {
         adm_text_add(&text, "%s\n", line.text);

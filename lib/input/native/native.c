@@ -64,7 +64,7 @@ static enum adm_match recognise(const struct adm_prefix *prefix,
 static enum adamem_status next_text(struct reader *reader, struct adamem_error *error)
 {
     do {
-        struct adm_line line;
+        struct adm_text_line line;
         ADM_TRY(adm_stream_line(reader->stream, &line, error));
         line.text[adm_trimmed_length(line.text, strcspn(line.text, "#"))] = '\0';
         reader->text = adm_skip_blanks(line.text);
@@ -94,8 +94,8 @@ static enum adamem_status add_array(struct reader *reader, struct adamem_error *
                                ADM_MAX_ARRAYS);
     }
     struct adamem_range array = reader->statement.range;
-    if (!(array.name = strdup(reader->statement.name)) || !adm_array_add(arrays, array)) {
-        free((char *)array.name);
+    array.name = adm_arena_copy(&reader->input->memory, reader->statement.name);
+    if (!array.name || !adm_array_add(arrays, array)) {
         return adm_no_memory(error);
     }
     reader->has_statement = false;
@@ -377,9 +377,6 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
 static void close_reader(void *context)
 {
     struct reader *reader = context;
-    for (size_t i = 0; i < reader->arrays.count; i++) {
-        free((char *)reader->arrays.items[i].name);
-    }
     free(reader->arrays.items);
     adm_operations_clear(&reader->operations);
     adm_blocks_destroy(reader->blocks);

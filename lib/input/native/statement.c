@@ -1,3 +1,4 @@
+/* Parses the statements that give a native trace its structure. */
 #include "input/native/statement.h"
 
 #include "input/native/words.h"

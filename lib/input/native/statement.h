@@ -8,7 +8,7 @@
 #define ADM_MAX_ARRAYS 1024
 #define ADM_MAX_NAME_BYTES 255
 
-/* The arrays that were declared. Each owns its name. */
+/* The arrays that were declared. */
 typedef ADM_ARRAY(struct adamem_range) adm_arrays;
 
 enum adm_statement_kind {

@@ -1,3 +1,4 @@
+/* Takes the words of a native line one by one, and says what was expected in their place. */
 #include "input/native/words.h"
 
 #include "support/bits.h"
@@ -81,7 +82,7 @@ enum adamem_status adm_words_space(struct adm_words *words, enum adamem_space *s
 
 static bool starts_name(char character)
 {
-    return character == '_' || ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
+    return character == '_' || adm_is_letter(character);
 }
 
 const char *adm_native_name(const char *at)

@@ -147,7 +147,7 @@ static enum adamem_status add_access(struct reader *reader, struct adm_nvbit_lin
     return ADAMEM_OK;
 }
 
-static enum adamem_status read_line(struct reader *reader, const struct adm_line *text,
+static enum adamem_status read_line(struct reader *reader, const struct adm_text_line *text,
                                     struct adamem_error *error)
 {
     struct adm_nvbit_line line;
@@ -169,7 +169,7 @@ static enum adamem_status read_line(struct reader *reader, const struct adm_line
 static enum adamem_status read_log(struct reader *reader, struct adamem_error *error)
 {
     struct adm_stream *stream = reader->input->stream;
-    struct adm_line text;
+    struct adm_text_line text;
     enum adamem_status status;
     while ((status = adm_stream_line(stream, &text, error)) == ADAMEM_OK) {
         ADM_TRY(adm_stream_locate(stream, read_line(reader, &text, error), error));

@@ -25,12 +25,8 @@ void adm_warn(const struct adm_input *input, const struct adm_stream *stream, co
 enum adamem_status adm_input_add_file(struct adm_input *input, const char *path,
                                       struct adamem_error *error)
 {
-    char *copy = adm_text_copy(path);
-    if (!copy || !adm_array_add(&input->files, copy)) {
-        free(copy);
-        return adm_no_memory(error);
-    }
-    return ADAMEM_OK;
+    const char *copy = adm_arena_copy(&input->memory, path);
+    return copy && adm_array_add(&input->files, copy) ? ADAMEM_OK : adm_no_memory(error);
 }
 
 bool adm_input_selects(struct adm_input *input, uint64_t number, const char *name)

@@ -3,6 +3,7 @@
 #define ADM_READER_H
 
 #include "input/reader/unmodelled.h"
+#include "support/arena.h"
 #include "support/array.h"
 
 #include <adamem/input.h>
@@ -15,7 +16,8 @@ struct adm_input {
     struct adm_stream *stream;           /* at its first line; NULL only for a folder */
     uint64_t kernels_seen;
     uint64_t kernels_selected;
-    ADM_ARRAY(char *) files;
+    struct adm_arena memory; /* for what lasts until the input is closed */
+    ADM_ARRAY(const char *) files;
     struct adm_unmodelled unknown_opcodes;
     struct adm_unmodelled cache_controls;
 };

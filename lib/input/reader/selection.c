@@ -1,3 +1,4 @@
+/* Matches kernels against a selection such as "2,5-7,*gemm*". */
 #include "input/reader/selection.h"
 
 #include "support/error.h"
@@ -23,9 +24,7 @@ static struct item take_item(const char **rest)
     struct item item = {.text = adm_skip_blanks(*rest)};
     item.length = strcspn(item.text, ",");
     *rest = item.text[item.length] ? item.text + item.length + 1 : NULL;
-    while (item.length > 0 && adm_is_blank(item.text[item.length - 1])) {
-        item.length--;
-    }
+    item.length = adm_trimmed_length(item.text, item.length);
     const char *at = adm_scan_digits(item.text, &item.first);
     item.last = item.first;
     if (at && *at == '-') {

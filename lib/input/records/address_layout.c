@@ -21,7 +21,7 @@ static bool names(const struct adm_row *row, enum adm_role role)
     return found;
 }
 
-static void take_radix(struct adm_record_parser *parser, struct adm_field heading)
+static void take_radix(struct adm_record_parser *parser, struct adm_list_field heading)
 {
     char words[ADM_WORDS_BYTES];
     adm_field_words(heading, words);
@@ -68,9 +68,9 @@ static void try_header(struct adm_list_layout *layout, struct adm_cursor cursor,
         take_radix(parser, adm_address_field(&parser->columns, &header));
     } else {
         layout->has_heading = header.count == 1;
-        const struct adm_field *last = &header.fields[header.count - 1];
+        const struct adm_list_field *last = &header.fields[header.count - 1];
         size_t length = (size_t)(last->text - header.fields[0].text) + last->length;
-        take_radix(parser, (struct adm_field){header.fields[0].text, length});
+        take_radix(parser, (struct adm_list_field){header.fields[0].text, length});
     }
 }
 
@@ -90,7 +90,7 @@ static bool has_only_letters(const struct adm_row *row)
 static bool resembles_data(const struct adm_columns *columns, const struct adm_row *row)
 {
     struct adm_record record;
-    struct adm_field address = adm_address_field(columns, row);
+    struct adm_list_field address = adm_address_field(columns, row);
     uint64_t value;
     bool found = address.length > 0 &&
                  (adm_is_digit(address.text[address.text[0] == '-']) ||

@@ -6,14 +6,14 @@
 /* ---- Values ---- */
 
 /* Data frames write whole numbers as "12.0". Three zeros would be a group of thousands. */
-static inline bool is_whole(const char *rest, struct adm_field field)
+static inline bool is_whole(const char *rest, struct adm_list_field field)
 {
     size_t left = (size_t)(field.text + field.length - rest);
     return left == 0 || ((left == 2 || left == 3) && memcmp(rest, ".00", left) == 0);
 }
 
 /* Reads "1.4E+14" as `digits` times ten to the `power`. Without the point or sign it is hex. */
-static bool read_scientific(struct adm_field field, uint64_t *digits, int64_t *power)
+static bool read_scientific(struct adm_list_field field, uint64_t *digits, int64_t *power)
 {
     const char *at = field.text;
     const char *point = NULL;
@@ -31,7 +31,8 @@ static bool read_scientific(struct adm_field field, uint64_t *digits, int64_t *p
     return end == field.text + field.length;
 }
 
-static const char *address_problem(const struct adm_record_parser *parser, struct adm_field field)
+static const char *address_problem(const struct adm_record_parser *parser,
+                                   struct adm_list_field field)
 {
     uint64_t value;
     int64_t power;
@@ -48,7 +49,7 @@ static const char *address_problem(const struct adm_record_parser *parser, struc
     return "is not an address of at most 64 bits, such as 0x1f40 or 8000";
 }
 
-static inline bool read_address(struct adm_record_parser *parser, struct adm_field field,
+static inline bool read_address(struct adm_record_parser *parser, struct adm_list_field field,
                                 struct adm_record *record)
 {
     uint32_t radix = parser->radix != 0 ? parser->radix : 10;
@@ -62,7 +63,7 @@ static inline bool read_address(struct adm_record_parser *parser, struct adm_fie
 }
 
 /* Decimal or with 0x, and also as spreadsheets write whole numbers: "8.0", "8E+00". */
-static inline bool read_whole(struct adm_field field, uint64_t most, uint64_t *value)
+static inline bool read_whole(struct adm_list_field field, uint64_t most, uint64_t *value)
 {
     int64_t power = 0;
     const char *end = adm_scan_radix(field.text, 10, value);
@@ -78,7 +79,7 @@ static inline bool read_whole(struct adm_field field, uint64_t most, uint64_t *v
     return power == 0 && *value <= most;
 }
 
-static inline bool read_size(struct adm_field field, uint64_t most, struct adm_record *record)
+static inline bool read_size(struct adm_list_field field, uint64_t most, struct adm_record *record)
 {
     uint64_t bytes = 0;
     bool read = read_whole(field, most, &bytes) && bytes > 0;
@@ -87,7 +88,7 @@ static inline bool read_size(struct adm_field field, uint64_t most, struct adm_r
 }
 
 /* Beside semicolons a comma is the decimal point. Digits below a picosecond are dropped. */
-static bool read_nanoseconds(struct adm_field field, char separator, struct adm_record *record)
+static bool read_nanoseconds(struct adm_list_field field, char separator, struct adm_record *record)
 {
     const char *end = field.text + field.length;
     const char *at = adm_scan_digits(field.text, &record->time);
@@ -106,7 +107,7 @@ static bool read_nanoseconds(struct adm_field field, char separator, struct adm_
     return at == end || read_whole(field, UINT64_MAX, &record->time);
 }
 
-static bool read_truth(struct adm_field field, bool *truth)
+static bool read_truth(struct adm_list_field field, bool *truth)
 {
     uint64_t value = 0;
     if (read_whole(field, 1, &value)) {
@@ -119,7 +120,7 @@ static bool read_truth(struct adm_field field, bool *truth)
     return words[1] != '\0' && (*truth || strstr(" false | f | no | n ", words) != NULL);
 }
 
-static bool read_column_op(struct adm_record_parser *parser, struct adm_field field,
+static bool read_column_op(struct adm_record_parser *parser, struct adm_list_field field,
                            struct adm_record *record)
 {
     if (adm_read_op(field, record)) {
@@ -141,8 +142,8 @@ static bool read_column_op(struct adm_record_parser *parser, struct adm_field fi
     return true;
 }
 
-bool adm_read_cell(struct adm_record_parser *parser, enum adm_role role, struct adm_field field,
-                   struct adm_record *record)
+bool adm_read_cell(struct adm_record_parser *parser, enum adm_role role,
+                   struct adm_list_field field, struct adm_record *record)
 {
     uint64_t value = 0;
     bool truth = false;
@@ -203,7 +204,7 @@ static bool read_named(struct adm_record_parser *parser, const struct adm_row *r
     }
     for (enum adm_role role = ADM_ROLE_ADDRESS; role < ADM_ROLES; role++) {
         uint32_t place = columns->places[role];
-        struct adm_field field = adm_field_at(row, place);
+        struct adm_list_field field = adm_field_at(row, place);
         if (place != 0 && !adm_read_cell(parser, role, field, record)) {
             bool flag = role == ADM_ROLE_OP && field.length == 1 && adm_hex_digit(*field.text) < 2;
             if (flag) {
@@ -221,7 +222,7 @@ static bool read_named(struct adm_record_parser *parser, const struct adm_row *r
 }
 
 /* "12,288" or "12 288", which would pass for an address and a size. */
-static bool are_thousands(const struct adm_field *high, const struct adm_field *low)
+static bool are_thousands(const struct adm_list_field *high, const struct adm_list_field *low)
 {
     char between = high->text[high->length];
     return high->length <= 3 && low->length == 3 && low->text == high->text + high->length + 1 &&
@@ -231,10 +232,12 @@ static bool are_thousands(const struct adm_field *high, const struct adm_field *
 }
 
 /* The field after the address, in a row without fixed columns. */
-static bool read_unnamed_size(struct adm_record_parser *parser, const struct adm_field *address,
-                              const struct adm_field *field, struct adm_record *record)
+static bool read_unnamed_size(struct adm_record_parser *parser,
+                              const struct adm_list_field *address,
+                              const struct adm_list_field *field, struct adm_record *record)
 {
-    struct adm_field both = {address->text, (size_t)(field->text - address->text) + field->length};
+    struct adm_list_field both = {address->text,
+                                  (size_t)(field->text - address->text) + field->length};
     if (record->bytes != 0) {
         return adm_field_fail(parser, *field,
                               "is one field too many for a list without a header row");
@@ -264,9 +267,10 @@ static bool read_unnamed_size(struct adm_record_parser *parser, const struct adm
 static bool read_unnamed(struct adm_record_parser *parser, const struct adm_row *row,
                          struct adm_record *record)
 {
-    const struct adm_field *address = NULL;
+    const struct adm_list_field *address = NULL;
     bool has_op = false;
-    for (const struct adm_field *field = row->fields; field < row->fields + row->count; field++) {
+    for (const struct adm_list_field *field = row->fields; field < row->fields + row->count;
+         field++) {
         if (!has_op && adm_read_op(*field, record)) {
             has_op = true;
         } else if (address == NULL) {
@@ -279,7 +283,8 @@ static bool read_unnamed(struct adm_record_parser *parser, const struct adm_row 
     return read_address(parser, address != NULL ? *address : adm_field_at(row, 0), record);
 }
 
-struct adm_field adm_address_field(const struct adm_columns *columns, const struct adm_row *row)
+struct adm_list_field adm_address_field(const struct adm_columns *columns,
+                                        const struct adm_row *row)
 {
     if (columns->count > 0) {
         return adm_field_at(row, columns->places[ADM_ROLE_ADDRESS]);
@@ -310,7 +315,7 @@ static inline const char *quick_op(const char *at, struct adm_record *record)
     while (adm_is_letter(*end)) {
         end++;
     }
-    return adm_read_op((struct adm_field){at, (size_t)(end - at)}, record) ? end : NULL;
+    return adm_read_op((struct adm_list_field){at, (size_t)(end - at)}, record) ? end : NULL;
 }
 
 static inline const char *quick_address(const struct adm_record_parser *parser, const char *at,
@@ -341,7 +346,7 @@ static const char *quick_named(struct adm_record_parser *parser, const char *at,
         } else if (role == ADM_ROLE_SIZE) {
             at = quick_size(at, record);
         } else {
-            struct adm_field field = {at, 0};
+            struct adm_list_field field = {at, 0};
             while (adm_is_digit(*at) || *at == '.' || (*at >= 'A' && *at != '`')) {
                 at++;
             }

@@ -88,7 +88,7 @@ void adm_advise_by_row(struct adm_record_parser *parser, const struct adm_row *r
     uint64_t largest = 0;
     uint32_t address = 0;
     for (uint32_t place = 1; place <= row->count; place++) {
-        struct adm_field field = row->fields[place - 1];
+        struct adm_list_field field = row->fields[place - 1];
         uint64_t value = 0;
         if (!is_taken(&columns, ADM_ROLE_OP) && adm_read_any_op(field, &(struct adm_record){0})) {
             assign(&columns, place, ADM_ROLE_OP);
@@ -146,7 +146,7 @@ static bool names_a_size(const char *words)
     return *at == '\0' && MENTIONS(words, "size", "bytes", " len ", "length", "width");
 }
 
-enum adm_role adm_role_of_heading(struct adm_field heading)
+enum adm_role adm_role_of_heading(struct adm_list_field heading)
 {
     char words[ADM_WORDS_BYTES];
     adm_field_words(heading, words);
@@ -154,38 +154,56 @@ enum adm_role adm_role_of_heading(struct adm_field heading)
                   " pc | ip | program counter | pc address | inst addr | instruction address ")) {
         return ADM_ROLE_PC;
     }
-    if (MENTIONS(words, " pc ", " ip ", " inst")) {
-        return ADM_ROLE_NONE;
-    }
     if (MENTIONS(words, "addr", "adres", " va ", " pa ") &&
-        !MENTIONS(words, " line s", " block s", " page s")) {
+        !MENTIONS(words, " pc ", " ip ", " inst", " line s", " block s", " page s")) {
         return ADM_ROLE_ADDRESS;
     }
     if (MENTIONS(words, "size", "bytes", " len ", "length", "width")) {
         return names_a_size(words) ? ADM_ROLE_SIZE : ADM_ROLE_NONE;
     }
+    if (is_one_of(words, " sm | sm id | smid ")) {
+        return ADM_ROLE_SM;
+    }
+    if (is_one_of(words, " time ns | timestamp ns | cycle ")) {
+        return words[1] == 'c' ? ADM_ROLE_CYCLE : ADM_ROLE_TIME_NS;
+    }
+    if (MENTIONS(words, " time", " lat", " cycle", " id ", " count", " index ", " num", " hit",
+                 " miss")) {
+        return ADM_ROLE_NONE; /* "access_time" and "load_id" only mention an operation */
+    }
     if (MENTIONS(words, " op ", "opcode", "operation", "type ", " rw ", " r w ", " access ",
-                 " kind ", " mode ", " cmd ", " command ", " mnemonic ", " direction ")) {
+                 " kind ", " mode ", " cmd ", " command ")) {
         return ADM_ROLE_OP;
     }
     bool writes =
         MENTIONS(words, "write ", "store ") || is_one_of(words, " wr | we | is wr | is st ");
     bool reads = MENTIONS(words, " read ", " load ", " isread ", " isload ");
-    if (writes || reads) {
-        return writes && reads ? ADM_ROLE_OP : writes ? ADM_ROLE_IS_WRITE : ADM_ROLE_IS_READ;
-    }
-    return is_one_of(words, " sm | sm id | smid ")        ? ADM_ROLE_SM
-           : is_one_of(words, " time ns | timestamp ns ") ? ADM_ROLE_TIME_NS
-           : is_one_of(words, " cycle ")                  ? ADM_ROLE_CYCLE
-                                                          : ADM_ROLE_NONE;
+    return writes && reads ? ADM_ROLE_OP
+           : writes        ? ADM_ROLE_IS_WRITE
+           : reads         ? ADM_ROLE_IS_READ
+                           : ADM_ROLE_NONE;
 }
 
 /* ---- Headers ---- */
 
-static bool is_readable(enum adm_role role, char separator, struct adm_field field)
+static bool is_readable(enum adm_role role, char separator, struct adm_list_field field)
 {
     struct adm_record_parser parser = {.columns.separator = separator};
     return adm_read_cell(&parser, role, field, &(struct adm_record){0});
+}
+
+/* "sm_89" is no SM and "main+4" no PC, but one bad cell must not make a column vanish. */
+static bool has_readable_cell(enum adm_role role, char separator, uint32_t place,
+                              struct adm_cursor rows)
+{
+    struct adm_row row;
+    for (int i = 0; i < SURVEYED_ROWS && adm_cursor_find_row(&rows, separator, &row); i++) {
+        if (is_readable(role, separator, adm_field_at(&row, place))) {
+            return true;
+        }
+        adm_cursor_advance(&rows);
+    }
+    return false;
 }
 
 /* The column of operations is known by what it holds, and only failing that by its name. */
@@ -196,11 +214,13 @@ static void find_operations(struct adm_columns *columns, const struct adm_row *h
     uint32_t best_place = 0;
     enum adm_role best_role = ADM_ROLE_NONE;
     for (uint32_t place = 1; place <= header->count; place++) {
-        struct adm_field value = adm_field_at(first, place);
+        struct adm_list_field value = adm_field_at(first, place);
         struct adm_record ignored;
         enum adm_role role = adm_role_of_heading(header->fields[place - 1]);
         bool named = role >= ADM_ROLE_OP && role <= ADM_ROLE_IS_READ;
-        bool holds_op = adm_read_op(value, &ignored) || adm_read_opcode(value, &ignored);
+        bool is_colour = value.length == 3 && memcmp(value.text, "RED", 3) == 0;
+        bool holds_op =
+            adm_read_op(value, &ignored) || (!is_colour && adm_read_opcode(value, &ignored));
         uint32_t score = 3 * holds_op + named + (named && is_readable(role, 0, value));
         if (score > best_score && columns->roles[place - 1] == ADM_ROLE_NONE) {
             best_score = score;
@@ -253,8 +273,12 @@ bool adm_columns_from_header(struct adm_record_parser *parser, const struct adm_
         } else if (role == ADM_ROLE_SIZE && MENTIONS(words, "bit", " k", "words")) {
             unclear = place;
             problem = "is not in bytes, as sizes must be";
-        } else if (vital || (role >= ADM_ROLE_SM && !is_taken(columns, role) &&
-                             is_readable(role, columns->separator, adm_field_at(&first, place)))) {
+        } else if (role == ADM_ROLE_SM || role == ADM_ROLE_PC) {
+            if (!is_taken(columns, role) &&
+                has_readable_cell(role, columns->separator, place, rows)) {
+                assign(columns, place, role);
+            }
+        } else if (vital || (role > ADM_ROLE_SIZE && !is_taken(columns, role))) {
             assign(columns, place, role);
         }
     }

@@ -1,7 +1,8 @@
 /* Splits the rows of an address list, typed by hand or exported as CSV, into fields. */
 #include "input/records/list.h"
 
-bool adm_field_fail(struct adm_record_parser *parser, struct adm_field field, const char *problem)
+bool adm_field_fail(struct adm_record_parser *parser, struct adm_list_field field,
+                    const char *problem)
 {
     parser->problem = problem;
     parser->culprit = field.text;
@@ -9,14 +10,14 @@ bool adm_field_fail(struct adm_record_parser *parser, struct adm_field field, co
     return false;
 }
 
-struct adm_field adm_field_at(const struct adm_row *row, uint32_t place)
+struct adm_list_field adm_field_at(const struct adm_row *row, uint32_t place)
 {
     static const char nothing[ADM_STREAM_SLACK] = "\n";
     return place >= 1 && place <= row->count ? row->fields[place - 1]
-                                             : (struct adm_field){nothing, 0};
+                                             : (struct adm_list_field){nothing, 0};
 }
 
-static const char *fail(struct adm_record_parser *parser, struct adm_field field,
+static const char *fail(struct adm_record_parser *parser, struct adm_list_field field,
                         const char *problem)
 {
     (void)adm_field_fail(parser, field, problem);
@@ -68,15 +69,15 @@ static inline const char *past(const char *at, uint64_t set)
     return at;
 }
 
-static struct adm_field trimmed(const char *start, const char *end)
+static struct adm_list_field trimmed(const char *start, const char *end)
 {
     start = adm_skip_blanks(start);
-    return (struct adm_field){start,
-                              end > start ? adm_trimmed_length(start, (size_t)(end - start)) : 0};
+    return (struct adm_list_field){
+        start, end > start ? adm_trimmed_length(start, (size_t)(end - start)) : 0};
 }
 
 /* Gives the place after the closing quote, or NULL if the line has none. */
-static const char *quoted_field(const char *at, struct adm_field *field)
+static const char *quoted_field(const char *at, struct adm_list_field *field)
 {
     for (const char *end = at + 1; *end != '\n'; end++) {
         if (*end == *at && end[1] == *at) {
@@ -89,7 +90,8 @@ static const char *quoted_field(const char *at, struct adm_field *field)
     return NULL;
 }
 
-static inline const char *plain_field(const char *at, uint64_t separators, struct adm_field *field)
+static inline const char *plain_field(const char *at, uint64_t separators,
+                                      struct adm_list_field *field)
 {
     const char *start = at;
     const char *end;
@@ -100,7 +102,7 @@ static inline const char *plain_field(const char *at, uint64_t separators, struc
         end = at;
         at = past(at, BLANKS & ~separators);
     } while (at > end && !is_in(*at, separators) && !ends_row(at));
-    *field = (struct adm_field){start, (size_t)(end - start)};
+    *field = (struct adm_list_field){start, (size_t)(end - start)};
     return at;
 }
 
@@ -119,7 +121,7 @@ const char *adm_split_row(struct adm_record_parser *parser, const char *line, ch
     }
     /* Between named columns, only a row's first field or a blank can come before a comment. */
     for (uint32_t count = 0; count == 0 || runs ? !ends_row(at) : *at != '\n';) {
-        struct adm_field field;
+        struct adm_list_field field;
         at += at[0] == '=' && at[1] == '"'; /* how an export keeps a spreadsheet off the digits */
         const char *end = *at == '"' || *at == '\'' ? quoted_field(at, &field) : NULL;
         if (end == NULL && *at == '"') {
@@ -172,7 +174,7 @@ bool adm_cursor_find_row(struct adm_cursor *cursor, char separator, struct adm_r
     for (row->count = 0; cursor->at < cursor->end; adm_cursor_advance(cursor)) {
         if (adm_split_row(&unwanted, cursor->at, separator, row) == NULL) {
             row->count = 1;
-            row->fields[0] = (struct adm_field){cursor->at, 0};
+            row->fields[0] = (struct adm_list_field){cursor->at, 0};
         }
         if (row->count > 0) {
             return true;
@@ -181,7 +183,7 @@ bool adm_cursor_find_row(struct adm_cursor *cursor, char separator, struct adm_r
     return false;
 }
 
-void adm_field_words(struct adm_field field, char words[ADM_WORDS_BYTES])
+void adm_field_words(struct adm_list_field field, char words[ADM_WORDS_BYTES])
 {
     size_t length = 0;
     words[length++] = ' ';

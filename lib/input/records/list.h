@@ -12,14 +12,14 @@
 
 /* ---- fields.c ---- */
 
-struct adm_field {
+struct adm_list_field {
     const char *text; /* without blanks or quotes around it */
     size_t length;
 };
 
 struct adm_row {
     uint32_t count; /* 0 for a blank row or a comment */
-    struct adm_field fields[ADM_MAX_COLUMNS];
+    struct adm_list_field fields[ADM_MAX_COLUMNS];
 };
 
 /* A place among the lines of a file's start. */
@@ -30,9 +30,10 @@ struct adm_cursor {
 };
 
 /* Notes a failure in the parser, and gives false. */
-bool adm_field_fail(struct adm_record_parser *parser, struct adm_field field, const char *problem);
+bool adm_field_fail(struct adm_record_parser *parser, struct adm_list_field field,
+                    const char *problem);
 /* The field at a place that counts from 1; an empty one if the row has none there. */
-struct adm_field adm_field_at(const struct adm_row *row, uint32_t place);
+struct adm_list_field adm_field_at(const struct adm_row *row, uint32_t place);
 /* Splits a line, as adm_record_parse does. */
 const char *adm_split_row(struct adm_record_parser *parser, const char *line, char separator,
                           struct adm_row *row);
@@ -44,32 +45,33 @@ void adm_cursor_advance(struct adm_cursor *cursor);
 
 enum { ADM_WORDS_BYTES = 64 };
 /* The words of a name in lower case, with a blank on both sides of each: " is write ". */
-void adm_field_words(struct adm_field field, char words[ADM_WORDS_BYTES]);
+void adm_field_words(struct adm_list_field field, char words[ADM_WORDS_BYTES]);
 
 /* ---- operation_words.c. If the field names an operation, these set it in the record. ---- */
 
 /* A word such as "R" or "store", which is taken for an operation wherever it stands. */
-bool adm_read_op(struct adm_field field, struct adm_record *record);
+bool adm_read_op(struct adm_list_field field, struct adm_record *record);
 /* A memory instruction of SASS, such as "LDG.E.64". */
-bool adm_read_opcode(struct adm_field field, struct adm_record *record);
+bool adm_read_opcode(struct adm_list_field field, struct adm_record *record);
 /* Those, and what means an operation only in a column of them: "D", "ld.global", "WriteReq". */
-bool adm_read_any_op(struct adm_field field, struct adm_record *record);
+bool adm_read_any_op(struct adm_list_field field, struct adm_record *record);
 
 /* ---- address_rows.c ---- */
 
 /* Reads a field of a fixed column into the record. */
-bool adm_read_cell(struct adm_record_parser *parser, enum adm_role role, struct adm_field field,
-                   struct adm_record *record);
+bool adm_read_cell(struct adm_record_parser *parser, enum adm_role role,
+                   struct adm_list_field field, struct adm_record *record);
 /* adm_parse_address_row() without its fast path. */
 adm_record_parse adm_parse_any_row;
 /* The field of a row that holds its address. */
-struct adm_field adm_address_field(const struct adm_columns *columns, const struct adm_row *row);
+struct adm_list_field adm_address_field(const struct adm_columns *columns,
+                                        const struct adm_row *row);
 
 /* ---- columns.c ---- */
 
 const char *adm_role_name(enum adm_role role);
 /* What a column of this name is for, before its values are seen. */
-enum adm_role adm_role_of_heading(struct adm_field heading);
+enum adm_role adm_role_of_heading(struct adm_list_field heading);
 /* Reads a list of roles such as "pc,op,address,-". */
 enum adamem_status adm_columns_parse(const char *text, struct adm_columns *columns,
                                      struct adamem_error *error);

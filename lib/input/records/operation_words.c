@@ -12,7 +12,7 @@ static inline uint64_t eight_characters(const char *text)
            (uint64_t)at[7] << 56;
 }
 
-bool adm_read_op(struct adm_field field, struct adm_record *record)
+bool adm_read_op(struct adm_list_field field, struct adm_record *record)
 {
     enum { FETCH = ADAMEM_OP_FENCE };
     static const struct {
@@ -52,7 +52,7 @@ bool adm_read_op(struct adm_field field, struct adm_record *record)
     return false;
 }
 
-bool adm_read_opcode(struct adm_field field, struct adm_record *record)
+bool adm_read_opcode(struct adm_list_field field, struct adm_record *record)
 {
     struct adm_sass sass;
     adm_sass_decode(field.text, field.length, &sass);
@@ -79,7 +79,7 @@ static bool share_a_word(const char *words, const char *list)
     return false;
 }
 
-bool adm_read_any_op(struct adm_field field, struct adm_record *record)
+bool adm_read_any_op(struct adm_list_field field, struct adm_record *record)
 {
     static const char *const lists[] = {
         [ADAMEM_OP_LOAD] = " r rd read ld ldg load prefetch ",

@@ -13,7 +13,7 @@ struct evidence {
     bool ambiguous;        /* one means different things in the two */
 };
 
-static void weigh(struct evidence *seen, struct adm_field field)
+static void weigh(struct evidence *seen, struct adm_list_field field)
 {
     uint64_t decimal = 0;
     uint32_t letters = 0;
@@ -76,7 +76,7 @@ void adm_find_radix(struct adm_list_layout *layout)
     }
     for (struct adm_cursor cursor = layout->rows;
          adm_cursor_find_row(&cursor, columns->separator, &row); adm_cursor_advance(&cursor)) {
-        struct adm_field pc = adm_field_at(&row, columns->places[ADM_ROLE_PC]);
+        struct adm_list_field pc = adm_field_at(&row, columns->places[ADM_ROLE_PC]);
         pc.length -= pc.length > 0 && pc.text[pc.length - 1] == ':';
         weigh(&pcs, pc);
         weigh(&addresses, adm_address_field(columns, &row));

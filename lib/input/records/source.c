@@ -404,12 +404,12 @@ static enum adamem_status open_addresses(struct adm_input *input, struct adamem_
         return adm_no_memory(error);
     }
     for (uint32_t i = 0; i < layout.header.count; i++) {
-        struct adm_field heading = layout.header.fields[i];
+        struct adm_list_field heading = layout.header.fields[i];
         memcpy(reader->headings[i], heading.text, adm_min(heading.length, ADM_WORDS_BYTES - 1));
     }
     describe_list(reader, &layout);
     while (input->stream->line + 1 < layout.rows.line) {
-        struct adm_line skipped;
+        struct adm_text_line skipped;
         ADM_TRY(adm_stream_line(input->stream, &skipped, error));
     }
     return ADAMEM_OK;
