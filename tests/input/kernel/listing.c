@@ -7,6 +7,7 @@
 static char letter_of(const struct adamem_operation *operation)
 {
     static const char units[] = {
+        [ADAMEM_UNIT_IMAD] = 'f',         [ADAMEM_UNIT_SHUFFLE] = 's',
         [ADAMEM_UNIT_FMA] = 'f',          [ADAMEM_UNIT_ALU] = 'i',
         [ADAMEM_UNIT_FP64] = 'd',         [ADAMEM_UNIT_MUFU] = 'm',
         [ADAMEM_UNIT_TENSOR] = 't',       [ADAMEM_UNIT_SPECIAL] = 's',

@@ -38,8 +38,9 @@ static struct adm_node *address_register(struct adm_graph *graph, const struct a
 {
     bytes.offset = 0;
     if (region->space == ADAMEM_SPACE_GLOBAL) {
-        struct adm_node model = {.in = {bytes, adm_constant(region->address)}, .width = 2};
-        return adm_graph_share(graph, ADAMEM_UNIT_FMA, model);
+        struct adm_node model = {
+            .in = {bytes, adm_constant(region->address)}, .width = 2, .operation.passes = 2};
+        return adm_graph_share(graph, ADAMEM_UNIT_IMAD, model);
     }
     bool is_scaled = adm_is_power_of_two((uint64_t)bytes.scale) && bytes.scale <= MAX_ADDRESS_SCALE;
     return is_scaled ? bytes.node : adm_graph_force(graph, bytes).node;

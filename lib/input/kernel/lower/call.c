@@ -80,7 +80,7 @@ static struct adm_rvalue call_shuffle(const struct call *call)
 {
     struct adm_rvalue in[MAX_ARGUMENTS];
     lower_arguments(call, 0, in);
-    return adm_lower_data(call->lowering, ADAMEM_UNIT_SPECIAL, in + 1, 2);
+    return adm_lower_data(call->lowering, ADAMEM_UNIT_SHUFFLE, in + 1, 2);
 }
 
 /* One instruction that gives `value` again, once `other` is ready too. */
@@ -181,7 +181,7 @@ static struct adm_rvalue combine_lanes(const struct call *call, struct adm_rvalu
     }
     /* One REDUX gives the total, but each lane's own result takes a scan. */
     for (int step = 0; step < (call->is_used ? SCAN_STEPS : 1); step++) {
-        value = spend(call->lowering, ADAMEM_UNIT_SPECIAL, value);
+        value = spend(call->lowering, ADAMEM_UNIT_SHUFFLE, value);
         value = spend(call->lowering, ADAMEM_UNIT_FMA, value);
     }
     return value;
@@ -209,7 +209,7 @@ static struct adm_rvalue call_atomic(const struct call *call)
     access->is_elected = aggregated;
     if (aggregated && call->is_used) {
         /* The elected lane passes the result round, and each lane adds its own offset. */
-        result = spend(call->lowering, ADAMEM_UNIT_SPECIAL, result);
+        result = spend(call->lowering, ADAMEM_UNIT_SHUFFLE, result);
         result = spend(call->lowering, ADAMEM_UNIT_FMA, result);
         result.term.node->region = access->region;
     }

@@ -245,7 +245,7 @@ static struct adm_term compute(struct adm_graph *graph, enum adm_action action, 
     if (action == ADM_ACTION_DIVIDE || action == ADM_ACTION_REMAINDER) {
         model.reads[0] = division_steps(graph, model.in[0], model.in[1]);
     }
-    enum adamem_unit unit = action == ADM_ACTION_MULTIPLY ? ADAMEM_UNIT_FMA : ADAMEM_UNIT_ALU;
+    enum adamem_unit unit = action == ADM_ACTION_MULTIPLY ? ADAMEM_UNIT_IMAD : ADAMEM_UNIT_ALU;
     return adm_term_of(adm_graph_share(graph, unit, model));
 }
 
