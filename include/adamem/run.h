@@ -186,6 +186,9 @@ struct adamem_block {
      * adamem_page_table_map(). Pages that nobody announced get their frames when first used.
      */
     struct adamem_page_table *pages;
+    uint64_t instructions; /* set by a source that knows about how many its warps have in all */
+    /* Set by a caller that will close it without taking a batch. The source need not read it. */
+    bool skip;
 };
 
 /*

@@ -19,9 +19,7 @@ struct adamem_input {
     struct adm_input shared;
     const struct adm_format *format;
     struct adamem_source source;
-    /* The reader's own, which the source's `next_work` calls unless a run has lost work. */
-    enum adamem_status (*next_work)(void *reader, struct adamem_work *work,
-                                    struct adamem_error *error);
+    struct adamem_source own; /* the reader's, to which `source` passes its calls on */
     bool abandoned;
     char name[];
 };
@@ -194,6 +192,10 @@ static void abandon(void *reader)
     input_of(reader)->abandoned = true;
 }
 
+/* Readers get whole structs, though a caller's may be the first release's, without `added`. */
+#define CALLERS_BYTES(pointer, type, added)                                                        \
+    (size_t) adm_min(adm_max((pointer)->size, offsetof(type, added)), sizeof(type))
+
 static enum adamem_status next_work(void *reader, struct adamem_work *work,
                                     struct adamem_error *error)
 {
@@ -204,14 +206,26 @@ static enum adamem_status next_work(void *reader, struct adamem_work *work,
                         "open it again",
                         input->name);
     }
-    /* The caller's struct may be the first release's, which ends before `stream_count`. */
-    uint32_t size = work->size;
-    size_t bytes = adm_min(adm_max(size, offsetof(struct adamem_work, stream_count)), sizeof *work);
+    size_t bytes = CALLERS_BYTES(work, struct adamem_work, stream_count);
     struct adamem_work whole = {0};
     memcpy(&whole, work, bytes);
-    enum adamem_status status = input->next_work(reader, &whole, error);
-    whole.size = size;
+    whole.size = sizeof whole;
+    enum adamem_status status = input->own.next_work(reader, &whole, error);
+    whole.size = work->size;
     memcpy(work, &whole, bytes);
+    return status;
+}
+
+static enum adamem_status open_block(void *reader, struct adamem_block *block,
+                                     struct adamem_error *error)
+{
+    size_t bytes = CALLERS_BYTES(block, struct adamem_block, instructions);
+    struct adamem_block whole = {0};
+    memcpy(&whole, block, bytes);
+    whole.handle = NULL;
+    whole.instructions = 0;
+    enum adamem_status status = input_of(reader)->own.open_block(reader, &whole, error);
+    memcpy(block, &whole, bytes);
     return status;
 }
 
@@ -230,7 +244,8 @@ static enum adamem_status finish(enum adamem_status status, struct adamem_input 
         /* Readers may count on an `error`, as they can when adamem_run() calls them. */
         struct adamem_error unwanted;
         status = made->format->open(&made->shared, &made->source, error ? error : &unwanted);
-        made->next_work = made->source.next_work;
+        made->own = made->source;
+        made->source.open_block = made->own.open_block ? open_block : NULL;
         made->source.next_work = next_work;
         made->source.abandon = abandon;
     }
@@ -279,6 +294,7 @@ void adamem_input_close(struct adamem_input *input)
     if (input->source.context) {
         input->format->close(input->source.context);
     }
+    adm_blocks_destroy(input->shared.blocks);
     adm_stream_close(input->shared.stream);
     adm_arena_free(&input->shared.memory);
     free(input->shared.files.items);

@@ -84,8 +84,10 @@ static inline bool adm_at_line_end(const char *at)
 static inline const char *adm_scan_text(const char *at, const char *text)
 {
     at = adm_skip_blanks(at);
-    size_t length = strlen(text);
-    return at && strncmp(at, text, length) == 0 ? at + length : NULL;
+    for (; at && *text != '\0'; text++) {
+        at = *at == *text ? at + 1 : NULL;
+    }
+    return at;
 }
 
 /* Passes `at` on only if a word ends there. */

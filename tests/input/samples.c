@@ -1,6 +1,7 @@
 #include "samples.h"
 
 #include "support/array.h"
+#include "support/text.h"
 
 #include <check.h>
 #include <dirent.h>
@@ -150,4 +151,31 @@ void remove_folder(void)
     }
     ck_assert_int_eq(closedir(files), 0);
     ck_assert_int_eq(rmdir(folder), 0);
+}
+
+const char *count_with_skips(const void *data, size_t bytes, unsigned most_blocks)
+{
+    static char counts[256];
+    struct adm_text text = adm_text_over(counts, sizeof counts);
+    struct adamem_input *input = NULL;
+    struct adamem_error error;
+    ck_assert_int_eq(adamem_input_open_memory("t", data, bytes, NULL, &input, &error), ADAMEM_OK);
+    const struct adamem_source *source = adamem_input_source(input);
+    struct adamem_work work = {.size = sizeof work};
+    enum adamem_status status;
+    while ((status = source->next_work(source->context, &work, &error)) == ADAMEM_OK) {
+        adm_text_add(&text, "%s ", work.name);
+        for (unsigned i = 0; i < most_blocks; i++) {
+            struct adamem_block block = {.size = sizeof block, .skip = i % 2 == 0};
+            if ((status = source->open_block(source->context, &block, &error)) != ADAMEM_OK) {
+                ck_assert_int_eq(status, ADAMEM_END);
+                break;
+            }
+            adm_text_add(&text, "%u ", (unsigned)block.instructions);
+            source->close_block(source->context, block.handle);
+        }
+    }
+    ck_assert_int_eq(status, ADAMEM_END);
+    adamem_input_close(input);
+    return counts;
 }

@@ -40,6 +40,12 @@ const struct listing *accepted_text(const char *text);
 void check_refused(const void *data, size_t bytes, const char *start, const char *cause);
 void check_failure(const struct listing *listing, enum adamem_status status, const char *cause);
 
+/*
+ * Skips every second block, and leaves each kernel after `most_blocks`. Gives the counts of
+ * instructions that the source stated, as "name 3 3 name 1 ".
+ */
+const char *count_with_skips(const void *data, size_t bytes, unsigned most_blocks);
+
 /* A folder of the test's own. Removing it takes the files that were written too. */
 const char *make_folder(void);
 const char *write_file(const char *name, const void *data, size_t bytes);

@@ -280,8 +280,23 @@ START_TEST(archive_is_told_to_be_unpacked)
 }
 END_TEST
 
+START_TEST(blocks_and_kernels_can_be_skipped)
+{
+    struct bytes samples[] = {sample_grouped(3, 7), sample_raw(3, 7)};
+    for (size_t i = 0; i < ADM_COUNT(samples); i++) {
+        struct bytes *text = &samples[i];
+        put_text(text, "%s", FIRST);
+        ck_assert_str_eq(count_with_skips(text->data, text->count, 9), "k 14 14 14 _Z4fillPf 1 ");
+        ck_assert_str_eq(count_with_skips(text->data, text->count, 1), "k 14 _Z4fillPf 1 ");
+        ck_assert_str_eq(count_with_skips(text->data, text->count, 0), "k _Z4fillPf ");
+        free(text->data);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, blocks_and_kernels_can_be_skipped);
     tcase_add_test(tests, each_kernel_runs_once_in_any_mix_of_forms);
     tcase_add_test(tests, input_names_its_files_and_is_used_up_by_a_failed_run);
     tcase_add_test(tests, archive_is_told_to_be_unpacked);

@@ -5,6 +5,7 @@
 #include "support/bits.h"
 
 #include <lzma.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -202,6 +203,9 @@ START_TEST(tracez_gives_the_same_as_text)
     struct bytes tracez = sample_tracez(&shapes[_i]);
     uint64_t digest = accepted_text(text.data)->digest;
     ck_assert_uint_eq(accepted(tracez.data, tracez.count)->digest, digest);
+    char counts[32];
+    (void)snprintf(counts, sizeof counts, "k %u %u ", 2 * shapes[_i].length, 2 * shapes[_i].length);
+    ck_assert_str_eq(count_with_skips(tracez.data, tracez.count, 2), counts);
 
     struct listing listing;
     const char *folder = make_folder();

@@ -148,8 +148,20 @@ START_TEST(lane_that_wraps_is_warned_of)
 }
 END_TEST
 
+START_TEST(blocks_and_kernels_can_be_skipped)
+{
+    static const char text[] = "adamem-trace 1\nkernel a grid=3 threads=64\nfma\nwarp\nalu # x\n\n"
+                               "block\nfma\nblock\nalu\nalu\nalu\narray x at=0 bytes=4\n"
+                               "kernel b\nload x\n";
+    ck_assert_str_eq(count_with_skips(text, strlen(text), 9), "a 2 1 3 b 1 ");
+    ck_assert_str_eq(count_with_skips(text, strlen(text), 1), "a 2 b 1 ");
+    ck_assert_str_eq(count_with_skips(text, strlen(text), 0), "a b ");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, blocks_and_kernels_can_be_skipped);
     tcase_add_loop_test(tests, statement_gives_its_instruction, 0, ADM_COUNT(instructions));
     tcase_add_loop_test(tests, mistake_is_refused_with_its_line, 0, ADM_COUNT(mistakes));
     tcase_add_test(tests, pc_stands_in_for_the_line);

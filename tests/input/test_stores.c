@@ -106,7 +106,8 @@ END_TEST
 static void *write_block(struct adm_blocks *blocks, uint64_t length)
 {
     uint64_t lanes[ADAMEM_LANES] = {0};
-    unsigned failures = adm_blocks_begin(blocks, 3, NULL, NULL);
+    struct adamem_block block = {0};
+    unsigned failures = adm_blocks_begin(blocks, 3, &block, NULL);
     for (uint32_t warp = 2; warp > 0; warp--) {
         failures += adm_blocks_warp(blocks, warp, NULL);
         for (uint64_t i = 0; i < length; i++) {
@@ -114,9 +115,8 @@ static void *write_block(struct adm_blocks *blocks, uint64_t length)
             failures += adm_blocks_add(blocks, &instruction, 1, NULL);
         }
     }
-    void *handle = NULL;
-    ck_assert_uint_eq(failures + adm_blocks_end(blocks, &handle, NULL), 0);
-    return handle;
+    ck_assert_uint_eq(failures + adm_blocks_end(blocks, NULL), 0);
+    return block.handle;
 }
 
 static void read_block(struct adm_blocks *blocks, void *handle, uint64_t length)
@@ -165,7 +165,8 @@ START_TEST(pages_get_frames_in_the_order_of_the_input)
         {&load, 0x80000000, 4, {.base = PAGE_BYTES - 126}},
         {&load, 0, 0, {.base = 5 * PAGE_BYTES}},
     };
-    ck_assert_int_eq(adm_blocks_begin(blocks, 1, pages, NULL), ADAMEM_OK);
+    struct adamem_block block = {.pages = pages};
+    ck_assert_int_eq(adm_blocks_begin(blocks, 1, &block, NULL), ADAMEM_OK);
     ck_assert_int_eq(adm_blocks_warp(blocks, 0, NULL), ADAMEM_OK);
     ck_assert_int_eq(adm_blocks_add(blocks, accesses, ADM_COUNT(accesses), NULL), ADAMEM_OK);
     static const uint64_t order[] = {16, 8, 0, 1};

@@ -9,7 +9,6 @@
 
 struct reader {
     struct adm_input *input;
-    struct adm_blocks *blocks;
     struct adm_body body; /* of the present kernel */
     bool body_ended;
 
@@ -46,7 +45,7 @@ static void end_kernel(struct reader *reader)
     adm_sorter_destroy(body->sorter);
     adm_lines_destroy(body->lines);
     free(body->header.name);
-    *body = (struct adm_body){.input = reader->input, .blocks = reader->blocks};
+    *body = (struct adm_body){.input = reader->input, .blocks = reader->input->blocks};
     reader->body_ended = false;
 }
 
@@ -56,7 +55,6 @@ static void close_reader(void *context)
     end_kernel(reader);
     adm_stream_close(reader->file);
     adm_kernel_list_free(&reader->list);
-    adm_blocks_destroy(reader->blocks);
     free(reader);
 }
 
@@ -132,6 +130,10 @@ static enum adamem_status next_joined(struct reader *reader, struct adamem_work 
     const struct adm_command *command = &reader->list.commands.items[reader->next_command - 1];
     const struct adm_header *header = &reader->body.header;
     enum adamem_status status = ADAMEM_END;
+    /* A skipped kernel is not read just to see whether the next, which has a file, is there too. */
+    if (!reader->body_ended && adm_kernel_list_has(&reader->list, command, header->id + 1)) {
+        return ADAMEM_END;
+    }
     while (status == ADAMEM_END && header->layout != ADM_LAYOUT_TRACEZ) {
         ADM_TRY(skip_to_header(reader->file, error));
         ADM_TRY(read_header(reader, reader->file, command->number, error));
@@ -221,17 +223,6 @@ static enum adamem_status open_block(void *context, struct adamem_block *block,
     return status;
 }
 
-static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
-                                     struct adamem_batch *batch, struct adamem_error *error)
-{
-    return adm_blocks_next_batch(((struct reader *)context)->blocks, block, warp, batch, error);
-}
-
-static void close_block(void *context, void *block)
-{
-    adm_blocks_close(((struct reader *)context)->blocks, block);
-}
-
 static void locate(void *context, char *text, size_t capacity)
 {
     const struct reader *reader = context;
@@ -286,10 +277,8 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
     reader->input = input;
     source->next_work = next_work;
     source->open_block = open_block;
-    source->next_batch = next_batch;
-    source->close_block = close_block;
     source->locate = locate;
-    ADM_TRY(adm_blocks_create(&reader->blocks, error));
+    ADM_TRY(adm_input_use_blocks(input, source, error));
     struct adm_prefix prefix = {.text = ""};
     if (input->stream) {
         ADM_TRY(adm_stream_peek(input->stream, &prefix, error));

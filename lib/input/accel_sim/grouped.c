@@ -111,16 +111,29 @@ static enum adamem_status take_warp_start(struct adm_stream *stream, bool first,
     return ADAMEM_OK;
 }
 
-static enum adamem_status read_warp(struct adm_body *body, uint32_t warp, uint64_t left,
-                                    struct adamem_error *error)
+static void skip_lines(struct adm_stream *stream, uint64_t *left)
+{
+    for (; *left > 0 && stream->at < stream->end; stream->line++) {
+        *left -= !adm_at_line_end(stream->at);
+        stream->at = (char *)memchr(stream->at, '\n', (size_t)(stream->end - stream->at)) + 1;
+    }
+}
+
+static enum adamem_status read_warp(struct adm_body *body, struct adamem_block *block,
+                                    uint32_t warp, uint64_t left, struct adamem_error *error)
 {
     struct adm_stream *stream = body->stream;
+    block->instructions += block->skip ? left : 0;
     ADM_TRY(adm_blocks_warp(body->blocks, warp, error));
     adm_lines_start_warp(body->lines);
     while (left > 0) {
         enum adamem_status status = adm_stream_fill(stream, error);
         ADM_TRY(status == ADAMEM_END ? cut_off(stream, error) : status);
-        ADM_TRY(adm_lines_to_blocks(body->lines, stream, &left, body->blocks, error));
+        if (block->skip) {
+            skip_lines(stream, &left);
+        } else {
+            ADM_TRY(adm_lines_to_blocks(body->lines, stream, &left, body->blocks, error));
+        }
     }
     return ADAMEM_OK;
 }
@@ -130,14 +143,13 @@ enum adamem_status adm_grouped_block(struct adm_body *body, struct adamem_block 
 {
     struct adm_stream *stream = body->stream;
     ADM_TRY(find_block(stream, block->index, error));
-    ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block->pages, error));
+    ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block, error));
     for (uint64_t seen = 0;;) {
         uint64_t warp = 0;
         uint64_t count = 0;
         enum adamem_status status = take_warp_start(stream, seen == 0, &warp, &count, error);
         if (status != ADAMEM_OK) {
-            return status == ADAMEM_END ? adm_blocks_end(body->blocks, &block->handle, error)
-                                        : status;
+            return status == ADAMEM_END ? adm_blocks_end(body->blocks, error) : status;
         }
         if (warp >= body->header.warps || (seen >> warp & 1)) {
             return adm_stream_fail(stream, error, "warp %" PRIu64 " %s", warp,
@@ -146,6 +158,6 @@ enum adamem_status adm_grouped_block(struct adm_body *body, struct adamem_block 
                                        : "is beyond the threads of the header's block");
         }
         seen |= UINT64_C(1) << warp;
-        ADM_TRY(read_warp(body, (uint32_t)warp, count, error));
+        ADM_TRY(read_warp(body, block, (uint32_t)warp, count, error));
     }
 }

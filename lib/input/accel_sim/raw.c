@@ -75,10 +75,10 @@ enum adamem_status adm_raw_block(struct adm_body *body, struct adamem_block *blo
         return end_kernel(body, error);
     }
     memcpy(block->index, next->block, sizeof block->index);
-    ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block->pages, error));
+    ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block, error));
     while (next && memcmp(next->block, block->index, sizeof block->index) == 0) {
         ADM_TRY(adm_stream_locate(body->stream, take_warp(body, error), error));
         next = adm_sorter_peek(body->sorter);
     }
-    return adm_blocks_end(body->blocks, &block->handle, error);
+    return adm_blocks_end(body->blocks, error);
 }

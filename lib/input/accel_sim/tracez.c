@@ -206,13 +206,14 @@ static enum adamem_status find_warp(struct adm_tracez *tracez, uint64_t *lines, 
     return ADAMEM_OK;
 }
 
-static enum adamem_status read_warp(struct adm_body *body, uint32_t warp,
-                                    struct adamem_error *error)
+static enum adamem_status read_warp(struct adm_body *body, struct adamem_block *block,
+                                    uint32_t warp, struct adamem_error *error)
 {
     uint64_t lines = 0;
     uint64_t chunks = 0;
     ADM_TRY(find_warp(body->tracez, &lines, &chunks, error));
-    if (lines == 0) {
+    if (lines == 0 || block->skip) {
+        block->instructions += lines;
         return ADAMEM_OK;
     }
     if (warp >= body->header.warps) {
@@ -252,11 +253,11 @@ enum adamem_status adm_tracez_block(struct adm_body *body, struct adamem_block *
     }
     uint64_t warp_count = 0;
     ADM_TRY(read_integer(tracez, index, 4, &warp_count, error));
-    ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block->pages, error));
+    ADM_TRY(adm_blocks_begin(body->blocks, body->header.warps, block, error));
     for (uint32_t warp = 0; warp < warp_count; warp++) {
-        ADM_TRY(read_warp(body, warp, error));
+        ADM_TRY(read_warp(body, block, warp, error));
     }
-    return adm_blocks_end(body->blocks, &block->handle, error);
+    return adm_blocks_end(body->blocks, error);
 }
 
 double adm_tracez_progress(const struct adm_tracez *tracez)

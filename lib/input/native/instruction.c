@@ -269,7 +269,6 @@ static enum adamem_status parse_opcode(struct adm_words *words, struct adm_state
 
 enum adamem_status adm_native_instruction(struct adm_words *words, struct adm_statement *statement)
 {
-    statement->kind = ADM_STATEMENT_INSTRUCTION;
     statement->instruction.mask = UINT32_MAX;
     ADM_TRY(parse_opcode(words, statement));
     struct access access = {0};

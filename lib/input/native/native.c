@@ -1,6 +1,5 @@
 /* The native format as a source: how its statements make up kernels, blocks and warps. */
 #include "input/native/statement.h"
-#include "input/reader/blocks.h"
 #include "input/reader/lanes.h"
 #include "input/reader/operations.h"
 #include "input/reader/reader.h"
@@ -21,11 +20,10 @@ struct reader {
     struct adm_input *input;
     struct adm_stream *stream;
     adm_arrays arrays;
-    struct adm_blocks *blocks;
     struct adm_operations operations;
 
-    /* One statement of look-ahead. `text` lasts until the next is read. */
-    bool has_statement;
+    /* One line of look-ahead; `text` is NULL once it is taken. */
+    bool has_statement; /* `text` has been parsed */
     struct adm_statement statement;
     const char *text;
 
@@ -60,28 +58,36 @@ static enum adm_match recognise(const struct adm_prefix *prefix,
     return ADM_MATCH_NO;
 }
 
-/* Takes the next line that has more than a comment. */
-static enum adamem_status next_text(struct reader *reader, struct adamem_error *error)
+/* Sees to it that `text` is the next line that has more than a comment. */
+static enum adamem_status peek_text(struct reader *reader, struct adamem_error *error)
 {
-    do {
+    while (!reader->text || *reader->text == '\0') {
         struct adm_text_line line;
+        reader->text = NULL;
         ADM_TRY(adm_stream_line(reader->stream, &line, error));
         line.text[adm_trimmed_length(line.text, strcspn(line.text, "#"))] = '\0';
         reader->text = adm_skip_blanks(line.text);
-    } while (*reader->text == '\0');
+    }
     return ADAMEM_OK;
 }
 
-/* Sees to it that `statement` is the next one. Clearing `has_statement` takes it. */
+/* The same for `statement`. */
 static enum adamem_status peek(struct reader *reader, struct adamem_error *error)
 {
     if (!reader->has_statement) {
-        ADM_TRY(next_text(reader, error));
+        ADM_TRY(peek_text(reader, error));
         ADM_TRY(adm_statement_parse(reader->stream, reader->text, &reader->arrays,
                                     &reader->statement, error));
         reader->has_statement = true;
     }
     return ADAMEM_OK;
+}
+
+/* Moves past the line that was peeked at. Its statement lasts until the next is parsed. */
+static void take(struct reader *reader)
+{
+    reader->text = NULL;
+    reader->has_statement = false;
 }
 
 /* ---- Kernels ---- */
@@ -98,7 +104,7 @@ static enum adamem_status add_array(struct reader *reader, struct adamem_error *
     if (!array.name || !adm_array_add(arrays, array)) {
         return adm_no_memory(error);
     }
-    reader->has_statement = false;
+    take(reader);
     return ADAMEM_OK;
 }
 
@@ -123,7 +129,7 @@ static enum adamem_status start_kernel(struct reader *reader, struct adamem_erro
 {
     reader->kernel = reader->statement.kernel;
     memcpy(reader->name, reader->statement.name, sizeof reader->name);
-    reader->has_statement = false;
+    take(reader);
     uint64_t warp_count = adm_divide_up(thread_count(&reader->kernel), ADAMEM_LANES);
     if (warp_count > ADM_MAX_BLOCK_WARPS) {
         return adm_stream_fail(reader->stream, error, "more threads than the limit of %d a block",
@@ -144,13 +150,19 @@ static enum adamem_status peek_in_kernel(struct reader *reader, struct adamem_er
     return reader->statement.kind >= ADM_STATEMENT_BLOCK ? ADAMEM_OK : ADAMEM_END;
 }
 
-static enum adamem_status skip_kernel(struct reader *reader, struct adamem_error *error)
+/* Counts instructions without parsing them. ADAMEM_END at a statement of `kind` or an earlier one.
+ */
+static enum adamem_status skip_until(struct reader *reader, enum adm_statement_kind kind,
+                                     uint64_t *instructions, struct adamem_error *error)
 {
-    enum adamem_status status;
-    while ((status = peek_in_kernel(reader, error)) == ADAMEM_OK) {
-        reader->has_statement = false;
+    for (;; take(reader)) {
+        ADM_TRY(peek_text(reader, error));
+        enum adm_statement_kind found = adm_statement_kind_of(reader->text);
+        if (found <= kind) {
+            return ADAMEM_END;
+        }
+        *instructions += found == ADM_STATEMENT_INSTRUCTION;
     }
-    return status == ADAMEM_END ? ADAMEM_OK : status;
 }
 
 static enum adamem_status find_work(struct reader *reader, struct adamem_work *work,
@@ -159,10 +171,15 @@ static enum adamem_status find_work(struct reader *reader, struct adamem_work *w
     struct adm_input *input = reader->input;
     const struct adm_statement *statement = &reader->statement;
     for (;;) {
+        if (reader->kernel.grid[0] > 0) { /* what is left of the last kernel */
+            enum adamem_status status =
+                skip_until(reader, ADM_STATEMENT_KERNEL, &(uint64_t){0}, error);
+            ADM_TRY(status == ADAMEM_END ? ADAMEM_OK : status);
+        }
         ADM_TRY(take_arrays(reader, error));
         reader->work_line = reader->stream->line;
         if (statement->kind == ADM_STATEMENT_COPY) {
-            reader->has_statement = false;
+            take(reader);
             memcpy(reader->name, "copy", sizeof "copy");
             reader->kernel = (struct adamem_work){.kind = ADAMEM_WORK_COPY,
                                                   .address = statement->range.address,
@@ -181,7 +198,6 @@ static enum adamem_status find_work(struct reader *reader, struct adamem_work *w
             reader->kernel.range_count = reader->arrays.count;
             break;
         }
-        ADM_TRY(skip_kernel(reader, error));
     }
     reader->kernel.name = reader->name;
     reader->kernel.size = work->size;
@@ -210,7 +226,9 @@ static enum adamem_status start_block(struct reader *reader, uint32_t index[3],
     uint32_t *next = reader->next_index;
     bool stated = statement->kind == ADM_STATEMENT_BLOCK;
     memcpy(index, stated && statement->has_index ? statement->index : next, 3 * sizeof *index);
-    reader->has_statement = !stated;
+    if (stated) {
+        take(reader);
+    }
     if (index[0] >= grid[0] || index[1] >= grid[1] || index[2] >= grid[2]) {
         return adm_stream_fail(reader->stream, error,
                                "the block is outside the kernel's grid=%" PRIu32 ",%" PRIu32
@@ -231,7 +249,7 @@ static enum adamem_status start_warp(struct reader *reader, struct warps *warps,
     uint32_t warp = warps->seen ? warps->present + 1 : 0;
     if (statement->kind == ADM_STATEMENT_WARP) {
         warp = statement->has_index ? statement->index[0] : warp;
-        reader->has_statement = false;
+        take(reader);
     }
     uint64_t threads = thread_count(&reader->kernel);
     if (warp >= reader->warp_count) {
@@ -246,7 +264,7 @@ static enum adamem_status start_warp(struct reader *reader, struct warps *warps,
     warps->seen |= UINT64_C(1) << warp;
     warps->present = warp;
     warps->lanes = (uint32_t)adm_low_bits((uint32_t)threads - warp * ADAMEM_LANES);
-    return adm_blocks_warp(reader->blocks, warp, error);
+    return adm_blocks_warp(reader->input->blocks, warp, error);
 }
 
 static enum adamem_status add_instruction(struct reader *reader, uint32_t lanes,
@@ -261,7 +279,7 @@ static enum adamem_status add_instruction(struct reader *reader, uint32_t lanes,
         statement->operation.text = text;
         statement->operation.line = (uint32_t)reader->stream->line;
     }
-    reader->has_statement = false;
+    take(reader);
     statement->instruction.mask &= lanes;
     if (!reader->warned && !adm_lanes_lie_within(&statement->instruction, 0, ADM_WRAPPED_ADDRESS)) {
         reader->warned = true;
@@ -271,8 +289,9 @@ static enum adamem_status add_instruction(struct reader *reader, uint32_t lanes,
     enum adamem_status status = adm_operations_intern(&reader->operations, &statement->operation,
                                                       &statement->instruction.operation, error);
     statement->operation.text = NULL;
-    return status == ADAMEM_OK ? adm_blocks_add(reader->blocks, &statement->instruction, 1, error)
-                               : status;
+    return status == ADAMEM_OK
+               ? adm_blocks_add(reader->input->blocks, &statement->instruction, 1, error)
+               : status;
 }
 
 static enum adamem_status read_warps(struct reader *reader, struct adamem_error *error)
@@ -305,22 +324,10 @@ static enum adamem_status open_block(void *context, struct adamem_block *block,
     }
     ADM_TRY(status);
     ADM_TRY(start_block(reader, block->index, error));
-    ADM_TRY(adm_blocks_begin(reader->blocks, reader->warp_count, block->pages, error));
-    status = read_warps(reader, error);
-    return status == ADAMEM_END ? adm_blocks_end(reader->blocks, &block->handle, error) : status;
-}
-
-static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
-                                     struct adamem_batch *batch, struct adamem_error *error)
-{
-    const struct reader *reader = context;
-    return adm_blocks_next_batch(reader->blocks, block, warp, batch, error);
-}
-
-static void close_block(void *context, void *block)
-{
-    const struct reader *reader = context;
-    adm_blocks_close(reader->blocks, block);
+    ADM_TRY(adm_blocks_begin(reader->input->blocks, reader->warp_count, block, error));
+    status = block->skip ? skip_until(reader, ADM_STATEMENT_BLOCK, &block->instructions, error)
+                         : read_warps(reader, error);
+    return status == ADAMEM_END ? adm_blocks_end(reader->input->blocks, error) : status;
 }
 
 /* ---- The format ---- */
@@ -335,7 +342,7 @@ static void locate(void *context, char *text, size_t capacity)
 static enum adamem_status read_signature(struct reader *reader, struct adamem_error *error)
 {
     uint64_t version = 0;
-    enum adamem_status status = next_text(reader, error);
+    enum adamem_status status = peek_text(reader, error);
     if (status != ADAMEM_OK && status != ADAMEM_END) {
         return status;
     }
@@ -349,6 +356,7 @@ static enum adamem_status read_signature(struct reader *reader, struct adamem_er
                                "this is version %" PRIu64 " of the format, and only %d is known",
                                version, VERSION);
     }
+    take(reader);
     return ADAMEM_OK;
 }
 
@@ -361,8 +369,6 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
         .context = reader,
         .next_work = next_work,
         .open_block = open_block,
-        .next_batch = next_batch,
-        .close_block = close_block,
         .locate = locate,
     };
     if (!reader) {
@@ -370,7 +376,7 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
     }
     reader->input = input;
     reader->stream = input->stream;
-    ADM_TRY(adm_blocks_create(&reader->blocks, error));
+    ADM_TRY(adm_input_use_blocks(input, source, error));
     return read_signature(reader, error);
 }
 
@@ -379,7 +385,6 @@ static void close_reader(void *context)
     struct reader *reader = context;
     free(reader->arrays.items);
     adm_operations_clear(&reader->operations);
-    adm_blocks_destroy(reader->blocks);
     free(reader);
 }
 

@@ -74,7 +74,6 @@ static enum adamem_status parse_array(struct adm_words *words, struct adm_statem
     if (after && adm_arrays_find(words->arrays, words->at, (size_t)(after - words->at))) {
         return adm_words_expected(words, "a name that no other array has");
     }
-    statement->kind = ADM_STATEMENT_ARRAY;
     ADM_TRY(
         take_name(words, after, "a name of letters, digits and _ that is no register", statement));
     return parse_range(words, true, &statement->range);
@@ -82,7 +81,6 @@ static enum adamem_status parse_array(struct adm_words *words, struct adm_statem
 
 static enum adamem_status parse_copy(struct adm_words *words, struct adm_statement *statement)
 {
-    statement->kind = ADM_STATEMENT_COPY;
     const char *after = adm_native_name(words->at);
     if (!adm_at_line_end(after)) {
         return parse_range(words, false, &statement->range);
@@ -100,7 +98,6 @@ static enum adamem_status parse_kernel(struct adm_words *words, struct adm_state
 {
     struct adamem_work *kernel = &statement->kernel;
     *kernel = (struct adamem_work){.grid = {1, 1, 1}, .block = {ADAMEM_LANES, 1, 1}};
-    statement->kind = ADM_STATEMENT_KERNEL;
     ADM_TRY(take_name(words, adm_skip_word(words->at), "a name of 255 bytes at most", statement));
     while (*words->at != '\0') {
         uint64_t value = 0;
@@ -121,12 +118,10 @@ static enum adamem_status parse_kernel(struct adm_words *words, struct adm_state
     return ADAMEM_OK;
 }
 
-static enum adamem_status parse_index(struct adm_words *words, enum adm_statement_kind kind,
-                                      struct adm_statement *statement)
+static enum adamem_status parse_index(struct adm_words *words, struct adm_statement *statement)
 {
-    statement->kind = kind;
     statement->has_index = *words->at != '\0';
-    if (statement->has_index && kind == ADM_STATEMENT_BLOCK) {
+    if (statement->has_index && statement->kind == ADM_STATEMENT_BLOCK) {
         ADM_TRY(parse_triple(words, 0, statement->index));
     } else if (statement->has_index) {
         ADM_TRY(adm_words_accept(words, adm_scan_count(words->at, statement->index), "a number"));
@@ -134,26 +129,26 @@ static enum adamem_status parse_index(struct adm_words *words, enum adm_statemen
     return *words->at == '\0' ? ADAMEM_OK : adm_words_expected(words, "the end of the line");
 }
 
+enum adm_statement_kind adm_statement_kind_of(const char *text)
+{
+    static const char *const keywords[] = {"array", "copy", "kernel", "block", "warp"};
+    enum adm_statement_kind kind = ADM_STATEMENT_ARRAY;
+    while (kind < ADM_STATEMENT_INSTRUCTION &&
+           !adm_whole_word(adm_scan_text(text, keywords[kind]))) {
+        kind++;
+    }
+    return kind;
+}
+
 enum adamem_status adm_statement_parse(const struct adm_stream *stream, const char *text,
                                        const adm_arrays *arrays, struct adm_statement *statement,
                                        struct adamem_error *error)
 {
-    struct adm_words words = {stream, arrays, adm_skip_blanks(text), error};
-    *statement = (struct adm_statement){0};
-    if (adm_words_take(&words, "warp")) {
-        return parse_index(&words, ADM_STATEMENT_WARP, statement);
-    }
-    if (adm_words_take(&words, "block")) {
-        return parse_index(&words, ADM_STATEMENT_BLOCK, statement);
-    }
-    if (adm_words_take(&words, "kernel")) {
-        return parse_kernel(&words, statement);
-    }
-    if (adm_words_take(&words, "array")) {
-        return parse_array(&words, statement);
-    }
-    if (adm_words_take(&words, "copy")) {
-        return parse_copy(&words, statement);
-    }
-    return adm_native_instruction(&words, statement);
+    static enum adamem_status (*const parsers[])(struct adm_words *, struct adm_statement *) = {
+        parse_array, parse_copy, parse_kernel, parse_index, parse_index, adm_native_instruction};
+    *statement = (struct adm_statement){.kind = adm_statement_kind_of(text)};
+    bool has_keyword = statement->kind != ADM_STATEMENT_INSTRUCTION;
+    struct adm_words words = {stream, arrays,
+                              has_keyword ? adm_skip_blanks(adm_skip_word(text)) : text, error};
+    return parsers[statement->kind](&words, statement);
 }

@@ -33,7 +33,8 @@ struct adm_statement {
     uint64_t lanes[ADAMEM_LANES];
 };
 
-/* `text` is the stream's last line, without its comment and not blank. */
+/* `text` is the stream's last line, without its comment or blanks around it, and not empty. */
+enum adm_statement_kind adm_statement_kind_of(const char *text);
 enum adamem_status adm_statement_parse(const struct adm_stream *stream, const char *text,
                                        const adm_arrays *arrays, struct adm_statement *statement,
                                        struct adamem_error *error);

@@ -4,7 +4,6 @@
  */
 #include "input/nvbit/nvbit.h"
 
-#include "input/reader/blocks.h"
 #include "input/reader/lanes.h"
 #include "input/reader/operations.h"
 #include "input/reader/reader.h"
@@ -29,7 +28,6 @@ struct reader {
     struct adm_input *input;
     struct adm_nvbit_launches launches;
     struct adm_sorter *sorter;
-    struct adm_blocks *blocks;
     struct adm_operations opcodes; /* of the whole log, without registers */
     struct adm_operations wired;   /* of this kernel, with them */
     size_t next_kernel;
@@ -289,16 +287,18 @@ static bool is_next(const struct reader *reader, const struct adm_warp_key *bloc
            (!same_warp || key->warp == block->warp);
 }
 
-static enum adamem_status add_warp(struct reader *reader, struct adamem_error *error)
+static enum adamem_status add_warp(struct reader *reader, bool skip, struct adamem_error *error)
 {
     struct adm_warp_key key = *adm_sorter_peek(reader->sorter);
     for (uint64_t loads = 0; is_next(reader, &key, true);) {
         struct adamem_instruction instruction;
         ADM_TRY(adm_sorter_take(reader->sorter, &instruction, error));
-        struct adamem_operation wired = *instruction.operation;
-        wire(&wired, reader->loads_in_flight, &loads);
-        ADM_TRY(adm_operations_intern(&reader->wired, &wired, &instruction.operation, error));
-        ADM_TRY(adm_blocks_add(reader->blocks, &instruction, 1, error));
+        if (!skip) {
+            struct adamem_operation wired = *instruction.operation;
+            wire(&wired, reader->loads_in_flight, &loads);
+            ADM_TRY(adm_operations_intern(&reader->wired, &wired, &instruction.operation, error));
+        }
+        ADM_TRY(adm_blocks_add(reader->input->blocks, &instruction, 1, error));
     }
     return ADAMEM_OK;
 }
@@ -314,32 +314,21 @@ static enum adamem_status open_block(void *context, struct adamem_block *block,
     struct adm_warp_key key = *next;
     memcpy(block->index, key.block, sizeof block->index);
     enum adamem_status status =
-        adm_blocks_begin(reader->blocks, reader->warp_count, block->pages, error);
+        adm_blocks_begin(reader->input->blocks, reader->warp_count, block, error);
     /* Slots become warps in rising order. */
     for (uint32_t warp = 0; status == ADAMEM_OK && is_next(reader, &key, false); warp++) {
         if (warp < reader->warp_count) {
-            status = adm_blocks_warp(reader->blocks, warp, error);
+            status = adm_blocks_warp(reader->input->blocks, warp, error);
         } else if (first_time(reader, WARN_WARPS)) {
             adm_warn(reader->input, NULL, "extra-warps",
                      "%s: a block has used more warp slots than it has warps; its last warp "
                      "runs the accesses of the rest",
                      reader->input->name);
         }
-        status = status == ADAMEM_OK ? add_warp(reader, error) : status;
+        status = status == ADAMEM_OK ? add_warp(reader, block->skip, error) : status;
     }
-    status = status == ADAMEM_OK ? adm_blocks_end(reader->blocks, &block->handle, error) : status;
+    status = status == ADAMEM_OK ? adm_blocks_end(reader->input->blocks, error) : status;
     return adm_stream_locate(&reader->place, status, error);
-}
-
-static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
-                                     struct adamem_batch *batch, struct adamem_error *error)
-{
-    return adm_blocks_next_batch(((struct reader *)context)->blocks, block, warp, batch, error);
-}
-
-static void close_block(void *context, void *block)
-{
-    adm_blocks_close(((struct reader *)context)->blocks, block);
 }
 
 static void locate(void *context, char *text, size_t capacity)
@@ -386,8 +375,6 @@ static enum adamem_status open_log(struct adm_input *input, struct adamem_source
     source->context = reader;
     source->next_work = next_work;
     source->open_block = open_block;
-    source->next_batch = next_batch;
-    source->close_block = close_block;
     source->locate = locate;
     reader->input = input;
     reader->place.name = input->name;
@@ -399,13 +386,12 @@ static enum adamem_status open_log(struct adm_input *input, struct adamem_source
         "before it. Arithmetic and barriers take no time.",
         reader->loads_in_flight);
     enum adamem_status status = adm_sorter_create(ADM_SORTER_BYTES, &reader->sorter, error);
-    return status == ADAMEM_OK ? adm_blocks_create(&reader->blocks, error) : status;
+    return status == ADAMEM_OK ? adm_input_use_blocks(input, source, error) : status;
 }
 
 static void close_log(void *context)
 {
     struct reader *reader = context;
-    adm_blocks_destroy(reader->blocks);
     adm_sorter_destroy(reader->sorter);
     adm_operations_clear(&reader->wired);
     adm_operations_clear(&reader->opcodes);

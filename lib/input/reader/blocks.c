@@ -47,7 +47,7 @@ struct adm_blocks {
     struct block *made;
     struct block *free; /* closed ones, whose buffers the next blocks use again */
 
-    struct block *block; /* what is being written */
+    struct adamem_block *opening; /* what is being written; `warp` is NULL if it is skipped */
     struct warp *warp;
     struct slice *scratch;
     size_t room_bytes;     /* left in the scratch slice */
@@ -221,7 +221,7 @@ static enum adamem_status continue_in_new_slice(struct adm_blocks *blocks,
     return ADAMEM_OK;
 }
 
-static enum adamem_status end_warp(struct adm_blocks *blocks, struct adamem_error *error)
+enum adamem_status adm_blocks_end(struct adm_blocks *blocks, struct adamem_error *error)
 {
     enum adamem_status status = blocks->warp ? store_scratch(blocks, error) : ADAMEM_OK;
     blocks->warp = NULL;
@@ -259,9 +259,14 @@ static struct block *take_block(struct adm_blocks *blocks, uint32_t warp_count)
 }
 
 enum adamem_status adm_blocks_begin(struct adm_blocks *blocks, uint32_t warp_count,
-                                    struct adamem_page_table *pages, struct adamem_error *error)
+                                    struct adamem_block *opening, struct adamem_error *error)
 {
-    struct block *block = blocks->block = take_block(blocks, warp_count);
+    blocks->opening = opening;
+    blocks->warp = NULL;
+    if (opening->skip) {
+        return ADAMEM_OK;
+    }
+    struct block *block = opening->handle = take_block(blocks, warp_count);
     if (!block) {
         return adm_no_memory(error);
     }
@@ -269,7 +274,7 @@ enum adamem_status adm_blocks_begin(struct adm_blocks *blocks, uint32_t warp_cou
         block->warps[i].ready_count = 0;
         block->warps[i].next_slot = NO_SLOT;
     }
-    blocks->warp = NULL;
+    struct adamem_page_table *pages = opening->pages;
     if (pages && pages != blocks->pages) {
         blocks->page_shift = adm_lowest_bit(adamem_page_table_page_bytes(pages));
         memset(blocks->recent_pages, 0, sizeof blocks->recent_pages);
@@ -281,8 +286,9 @@ enum adamem_status adm_blocks_begin(struct adm_blocks *blocks, uint32_t warp_cou
 enum adamem_status adm_blocks_warp(struct adm_blocks *blocks, uint32_t warp,
                                    struct adamem_error *error)
 {
-    ADM_TRY(end_warp(blocks, error));
-    blocks->warp = &blocks->block->warps[warp];
+    ADM_TRY(adm_blocks_end(blocks, error));
+    struct block *block = blocks->opening->handle;
+    blocks->warp = block ? &block->warps[warp] : NULL;
     start_scratch(blocks, NO_SLOT);
     return ADAMEM_OK;
 }
@@ -309,7 +315,8 @@ enum adamem_status adm_blocks_add(struct adm_blocks *blocks,
                                   struct adamem_error *error)
 {
     const struct adamem_instruction *end = instructions + count;
-    while (instructions < end) {
+    blocks->opening->instructions += count;
+    while (blocks->warp && instructions < end) {
         /* Most instructions have no addresses, and need only be copied. */
         struct adamem_instruction *first = blocks->scratch->instructions + blocks->scratch->count;
         size_t most =
@@ -327,14 +334,6 @@ enum adamem_status adm_blocks_add(struct adm_blocks *blocks,
     return ADAMEM_OK;
 }
 
-enum adamem_status adm_blocks_end(struct adm_blocks *blocks, void **handle,
-                                  struct adamem_error *error)
-{
-    ADM_TRY(end_warp(blocks, error));
-    *handle = blocks->block;
-    return ADAMEM_OK;
-}
-
 /* ---- Reading ---- */
 
 enum adamem_status adm_blocks_next_batch(struct adm_blocks *blocks, void *handle, uint32_t warp,
@@ -344,7 +343,7 @@ enum adamem_status adm_blocks_next_batch(struct adm_blocks *blocks, void *handle
     batch->instruction_size = sizeof(struct adamem_instruction);
     batch->count = 0;
     batch->last = true;
-    if (warp >= block->warp_count) {
+    if (!block || warp >= block->warp_count) {
         return ADAMEM_OK;
     }
     struct warp *chosen = &block->warps[warp];

@@ -6,7 +6,8 @@
  * and its `next_batch` and `close_block` pass straight on. The start of each warp stays in memory
  * and the rest goes to a temporary file, so warps may have any length. Global pages are announced
  * as instructions are added, and batches of different blocks may be taken on different threads.
- * After a failure, only closing and destroying are allowed.
+ * Of a block that the caller skips, instructions are only counted. After a failure, only closing
+ * and destroying are allowed.
  */
 #ifndef ADM_BLOCKS_H
 #define ADM_BLOCKS_H
@@ -21,9 +22,9 @@ enum adamem_status adm_blocks_create(struct adm_blocks **blocks, struct adamem_e
 /* Also frees the blocks that are still open. */
 void adm_blocks_destroy(struct adm_blocks *blocks);
 
-/* `warp_count` is at most ADM_MAX_BLOCK_WARPS. `pages` may be NULL. */
+/* `warp_count` is at most ADM_MAX_BLOCK_WARPS. `block` must last until the end, and is filled. */
 enum adamem_status adm_blocks_begin(struct adm_blocks *blocks, uint32_t warp_count,
-                                    struct adamem_page_table *pages, struct adamem_error *error);
+                                    struct adamem_block *block, struct adamem_error *error);
 /* Starts a warp below `warp_count`: in any order, each at most once. Those left out are empty. */
 enum adamem_status adm_blocks_warp(struct adm_blocks *blocks, uint32_t warp,
                                    struct adamem_error *error);
@@ -35,8 +36,7 @@ enum adamem_status adm_blocks_warp(struct adm_blocks *blocks, uint32_t warp,
 enum adamem_status adm_blocks_add(struct adm_blocks *blocks,
                                   const struct adamem_instruction *instructions, size_t count,
                                   struct adamem_error *error);
-enum adamem_status adm_blocks_end(struct adm_blocks *blocks, void **handle,
-                                  struct adamem_error *error);
+enum adamem_status adm_blocks_end(struct adm_blocks *blocks, struct adamem_error *error);
 
 enum adamem_status adm_blocks_next_batch(struct adm_blocks *blocks, void *handle, uint32_t warp,
                                          struct adamem_batch *batch, struct adamem_error *error);

@@ -11,7 +11,7 @@
 #define BEFORE_TEXT(operation) ((const char *)(operation) + OFFSET(unit))
 #define BYTES_BEFORE_TEXT (OFFSET(text) - OFFSET(unit))
 #define AFTER_TEXT(operation) ((const char *)(operation) + OFFSET(operands))
-#define BYTES_AFTER_TEXT (OFFSET(barrier_threads) + sizeof(uint16_t) - OFFSET(operands))
+#define BYTES_AFTER_TEXT (OFFSET(passes) + sizeof(uint8_t) - OFFSET(operands))
 
 struct kept_operation {
     struct adamem_operation operation;

@@ -22,6 +22,30 @@ void adm_warn(const struct adm_input *input, const struct adm_stream *stream, co
     input->options.on_warning(input->options.context, kind, stream ? located.message : text);
 }
 
+static struct adm_blocks *blocks_of(void *reader)
+{
+    return (*(struct adm_input **)reader)->blocks;
+}
+
+static enum adamem_status next_batch(void *reader, void *block, uint32_t warp,
+                                     struct adamem_batch *batch, struct adamem_error *error)
+{
+    return adm_blocks_next_batch(blocks_of(reader), block, warp, batch, error);
+}
+
+static void close_block(void *reader, void *block)
+{
+    adm_blocks_close(blocks_of(reader), block);
+}
+
+enum adamem_status adm_input_use_blocks(struct adm_input *input, struct adamem_source *source,
+                                        struct adamem_error *error)
+{
+    source->next_batch = next_batch;
+    source->close_block = close_block;
+    return adm_blocks_create(&input->blocks, error);
+}
+
 enum adamem_status adm_input_add_file(struct adm_input *input, const char *path,
                                       struct adamem_error *error)
 {

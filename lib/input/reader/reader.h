@@ -2,6 +2,7 @@
 #ifndef ADM_READER_H
 #define ADM_READER_H
 
+#include "input/reader/blocks.h"
 #include "input/reader/unmodelled.h"
 #include "support/arena.h"
 #include "support/array.h"
@@ -14,6 +15,7 @@ struct adm_input {
     const char *name;                    /* for messages: the path, or "standard input" */
     const char *path;                    /* NULL for memory and standard input */
     struct adm_stream *stream;           /* at its first line; NULL only for a folder */
+    struct adm_blocks *blocks;           /* after adm_input_use_blocks() */
     uint64_t kernels_seen;
     uint64_t kernels_selected;
     struct adm_arena memory; /* for what lasts until the input is closed */
@@ -38,7 +40,7 @@ struct adm_format {
     /*
      * Fills `source`, which arrives zeroed but for its size. The reader is `source->context`: once
      * that is set, `close` is called for it, also if `open` then fails. Its first member must be
-     * the pointer `input`.
+     * the pointer `input`. `next_work` may be called before a kernel's last block was opened.
      */
     enum adamem_status (*open)(struct adm_input *input, struct adamem_source *source,
                                struct adamem_error *error);
@@ -60,6 +62,10 @@ const struct adm_format *adm_format_at(size_t index);
  */
 void adm_warn(const struct adm_input *input, const struct adm_stream *stream, const char *kind,
               const char *format, ...) ADM_PRINTF(4, 5);
+
+/* For a trace with warps: makes `input->blocks`, from which the source then gives its batches. */
+enum adamem_status adm_input_use_blocks(struct adm_input *input, struct adamem_source *source,
+                                        struct adamem_error *error);
 
 /* Notes a further file that the input reads, for adamem_input_file_at(). Call it during `open`. */
 enum adamem_status adm_input_add_file(struct adm_input *input, const char *path,
