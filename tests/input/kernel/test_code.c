@@ -39,7 +39,8 @@ static const struct {
     {"", "use(b[after(t, a[t])])", "fLffLf"},
     {"", "pointer p = t; for (int i = 0; i < 4; i++) p = next[p]", "fLLLL"},
     {"", "d[t] = d[t] * 2 + 1; if (d[t] == 1.0) a[0] = 0", "fLdSLdc"},
-    {"", "a[t] = cost(tensor, 2, sqrtf(a[t])); cost(alu, 3)", "fLmttSiii"},
+    {"", "a[t] = cost(tensor, 2, __expf(a[t])); cost(alu, 3)", "fLiiimfttS"},
+    {"", "a[t] = rsqrtf(a[t])", "fLmfffS"},
     {"", "use(load.float4(a[4 * t]) * 2)", "fLfffff"},
     {"", "float x; for (int i = t; i < 128; i += 32) { x = a[i]; use(x) }", "ficfLLLLffff"},
     {"", "for (int i = t; i < 64; i += blockDim.x) use(a[i])", "ficfLfficfLffic"},
@@ -170,6 +171,17 @@ START_TEST(neighbouring_shared_loads_merge_where_they_are_aligned)
     ck_assert_str_eq(widths, merges[_i].widths);
 }
 
+START_TEST(shared_stores_merge_only_without_a_gap)
+{
+    const struct listing *out =
+        kernel("", "shared float s[128]; for (int k = 0; k < 4; k++) s[4 * t + k] = 1");
+    ck_assert(listed_at(out, 'S', 0)->operation.bytes == 16 && !listed_at(out, 'S', 1));
+    out = kernel("", "shared float s[128]; for (int k = 0; k < 3; k++) s[4 * t + k] = 1");
+    ck_assert_uint_eq(listed_at(out, 'S', 0)->operation.bytes, 8);
+    ck_assert_uint_eq(listed_at(out, 'S', 1)->operation.bytes, 4);
+}
+END_TEST
+
 START_TEST(a_merged_load_feeds_each_reader_its_own_word_and_is_still_checked)
 {
     const struct listed *load = listed_at(
@@ -251,6 +263,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests,
                         one_lane_sends_a_warps_integers_to_an_address_that_they_plainly_share, 0,
                         sizeof atomics / sizeof *atomics);
+    tcase_add_test(tests, shared_stores_merge_only_without_a_gap);
     tcase_add_test(tests, a_merged_load_feeds_each_reader_its_own_word_and_is_still_checked);
     tcase_add_test(tests, a_predicated_store_waits_for_its_condition);
     tcase_add_test(tests, an_outer_product_reuses_an_operand_and_spreads_the_others_over_the_banks);

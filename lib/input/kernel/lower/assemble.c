@@ -36,12 +36,13 @@ static struct adm_node *written_by(struct adm_node *node)
     return node->issues ? adm_register_of(node) : NULL;
 }
 
-typedef void visitor(struct assembler *assembler, const struct adm_run *run, struct adm_node *node);
+typedef void visitor(struct assembler *assembler, const struct adm_basic_block *run,
+                     struct adm_node *node);
 
 static void visit_steps(struct assembler *assembler, visitor *visit)
 {
     assembler->position = 0;
-    for (const struct adm_run *run = assembler->graph->first; run; run = run->next) {
+    for (const struct adm_basic_block *run = assembler->graph->first; run; run = run->next) {
         for (struct adm_node *node = run->scheduled; node; node = node->next_scheduled) {
             if (node->issues || computes(node)) {
                 assembler->position++;
@@ -51,7 +52,7 @@ static void visit_steps(struct assembler *assembler, visitor *visit)
     }
 }
 
-static void note_starts(struct assembler *assembler, const struct adm_run *run,
+static void note_starts(struct assembler *assembler, const struct adm_basic_block *run,
                         struct adm_node *node)
 {
     for (struct adm_loop *loop = run->loop; loop; loop = loop->outer) {
@@ -66,7 +67,8 @@ static void note_starts(struct assembler *assembler, const struct adm_run *run,
 }
 
 /* What was written before a loop and is used in it lasts until the loop ends. */
-static void extend(struct adm_lifetime *lifetime, const struct adm_run *run, uint32_t position)
+static void extend(struct adm_lifetime *lifetime, const struct adm_basic_block *run,
+                   uint32_t position)
 {
     for (const struct adm_loop *loop = run->loop; loop && loop->start > lifetime->start;
          loop = loop->outer) {
@@ -75,7 +77,8 @@ static void extend(struct adm_lifetime *lifetime, const struct adm_run *run, uin
     lifetime->end = (uint32_t)adm_max(lifetime->end, position);
 }
 
-static void note_ends(struct assembler *assembler, const struct adm_run *run, struct adm_node *node)
+static void note_ends(struct assembler *assembler, const struct adm_basic_block *run,
+                      struct adm_node *node)
 {
     struct adm_node *values[MAX_VALUES] = {node->guard, node->home, node->in[0].node,
                                            node->in[1].node, node->in[2].node};
@@ -214,7 +217,8 @@ static uint16_t slot_of(const struct adm_node *mask)
     return (uint16_t)(mask ? mask->slot.number : ADM_SLOT_ALL_LANES);
 }
 
-static void emit(struct assembler *assembler, const struct adm_run *run, struct adm_node *node)
+static void emit(struct assembler *assembler, const struct adm_basic_block *run,
+                 struct adm_node *node)
 {
     uint32_t position = assembler->position;
     struct adm_step *step = &assembler->program->steps[position - 1];

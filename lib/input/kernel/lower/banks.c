@@ -87,7 +87,7 @@ static const struct adm_node *next_instruction(const struct adm_node *node)
     return node;
 }
 
-static void choose_in_run(const struct adm_run *run)
+static void choose_in_run(const struct adm_basic_block *run)
 {
     const struct adm_node *previous = NULL;
     int last_choice = ADM_BANK_ODD;
@@ -106,7 +106,7 @@ void adm_choose_banks(struct adm_graph *graph)
 {
     /* The first choice for a value stands, so loops go first. */
     for (int in_loops = 1; in_loops >= 0; in_loops--) {
-        for (const struct adm_run *run = graph->first; run; run = run->next) {
+        for (const struct adm_basic_block *run = graph->first; run; run = run->next) {
             if ((run->loop != NULL) == in_loops) {
                 choose_in_run(run);
             }

@@ -75,6 +75,18 @@ static struct adm_rvalue call_data(const struct call *call)
     return adm_lower_data(call->lowering, (enum adamem_unit)call->detail, in, count);
 }
 
+/* One special-function instruction, and the `detail` others that nvcc adds for accuracy. */
+static struct adm_rvalue call_math(const struct call *call)
+{
+    struct adm_rvalue in[MAX_ARGUMENTS];
+    lower_arguments(call, 0, in);
+    struct adm_rvalue value = adm_lower_data(call->lowering, ADAMEM_UNIT_MUFU, in, 1);
+    for (int i = 0; i < call->detail; i++) {
+        value = adm_lower_data(call->lowering, ADAMEM_UNIT_FMA, &value, 1);
+    }
+    return value;
+}
+
 /* The first argument is the mask of participants, which costs nothing. */
 static struct adm_rvalue call_shuffle(const struct call *call)
 {
@@ -285,13 +297,17 @@ static const struct function {
     {"fma", call_data, 3, 3, ADAMEM_UNIT_FMA},
     {"fmaf", call_data, 3, 3, ADAMEM_UNIT_FMA},
     {"fabsf", call_data, 1, 1, ADAMEM_UNIT_FMA},
-    {"sqrtf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
-    {"rsqrtf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
-    {"expf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
-    {"logf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
-    {"sinf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
-    {"cosf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
-    {"tanhf", call_data, 1, 1, ADAMEM_UNIT_MUFU},
+    {"sqrtf", call_math, 1, 1, 9},
+    {"rsqrtf", call_math, 1, 1, 3},
+    {"expf", call_math, 1, 1, 7},
+    {"logf", call_math, 1, 1, 26},
+    {"sinf", call_math, 1, 1, 24},
+    {"cosf", call_math, 1, 1, 24},
+    {"tanhf", call_math, 1, 1, 15},
+    {"__expf", call_math, 1, 1, 1},
+    {"__logf", call_math, 1, 1, 1},
+    {"__sinf", call_math, 1, 1, 1},
+    {"__cosf", call_math, 1, 1, 1},
     {"__shfl_sync", call_shuffle, 3, 4, 0},
     {"__shfl_up_sync", call_shuffle, 3, 4, 0},
     {"__shfl_down_sync", call_shuffle, 3, 4, 0},

@@ -23,14 +23,14 @@ struct adm_graph *adm_graph_create(struct adm_compiler *compiler)
 
 void adm_graph_start_run(struct adm_graph *graph)
 {
-    struct adm_run *run =
+    struct adm_basic_block *run =
         adm_compiler_take(graph->compiler, &graph->compiler->scratch, sizeof *run);
     run->loop = graph->loop;
     *(graph->run ? &graph->run->next : &graph->first) = run;
     graph->run = run;
 }
 
-static struct adm_node *append_to(struct adm_graph *graph, struct adm_run *run,
+static struct adm_node *append_to(struct adm_graph *graph, struct adm_basic_block *run,
                                   const struct adm_node *model)
 {
     struct adm_compiler *compiler = graph->compiler;

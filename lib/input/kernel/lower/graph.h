@@ -27,18 +27,18 @@ struct adm_term {
 };
 
 /* Straight-line code. */
-struct adm_run {
+struct adm_basic_block {
     struct adm_node *first;
     struct adm_node *last;
     struct adm_node *scheduled; /* the first in the final order */
     struct adm_loop *loop;      /* the innermost around it, or NULL */
-    struct adm_run *next;
+    struct adm_basic_block *next;
 };
 
 struct adm_loop {
     struct adm_loop *outer;
-    uint32_t depth;         /* 1 for the outermost */
-    struct adm_run *before; /* where invariant nodes go */
+    uint32_t depth;                 /* 1 for the outermost */
+    struct adm_basic_block *before; /* where invariant nodes go */
     struct adm_node *entry_mask;
     /* Set by the assembler: the positions of its first step and of the one after its last. */
     uint32_t start;
@@ -117,8 +117,8 @@ struct adm_node {
 
 struct adm_graph {
     struct adm_compiler *compiler;
-    struct adm_run *first;
-    struct adm_run *run; /* the last */
+    struct adm_basic_block *first;
+    struct adm_basic_block *run; /* the last */
     struct adm_loop *loop;
     uint32_t node_count;
 
@@ -181,7 +181,7 @@ uint32_t adm_reused_operands(const struct adm_node *a, const struct adm_node *b)
 
 /* The passes over a finished graph, in the order in which they run. Each has a file. */
 void adm_mark_live(struct adm_graph *graph);
-void adm_merge_shared_loads(struct adm_graph *graph);
+void adm_merge_shared_accesses(struct adm_graph *graph);
 void adm_predicate_branches(struct adm_graph *graph);
 void adm_choose_banks(struct adm_graph *graph);
 /* Returns the most of `hoist_registers` that was in use at once. */

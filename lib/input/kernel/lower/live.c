@@ -70,7 +70,7 @@ void adm_mark_live(struct adm_graph *graph)
     struct marking marking = {.compiler = graph->compiler};
     marking.stack = adm_compiler_take(graph->compiler, &graph->compiler->scratch,
                                       2 * sizeof(struct adm_node *) * graph->node_count);
-    for (const struct adm_run *run = graph->first; run; run = run->next) {
+    for (const struct adm_basic_block *run = graph->first; run; run = run->next) {
         for (struct adm_node *node = run->first; node; node = node->next) {
             if (node->is_kept) {
                 mark(&marking, node, false);

@@ -37,7 +37,7 @@ static void predicate(struct adm_node *branch)
 
 void adm_predicate_branches(struct adm_graph *graph)
 {
-    for (const struct adm_run *run = graph->first; run; run = run->next) {
+    for (const struct adm_basic_block *run = graph->first; run; run = run->next) {
         for (struct adm_node *node = run->first; node; node = node->next) {
             if (node->last_in_branch != 0 && is_short(node)) {
                 predicate(node);

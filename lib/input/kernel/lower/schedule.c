@@ -1,11 +1,14 @@
 /*
- * Orders the instructions of each run, for two ends:
+ * Orders the instructions of each run, for three ends:
  *
  * Loads go early. At the first load, later ones that do not depend on it join it, up to a budget of
  * registers. As the program reaches each of them, its share of the budget goes to the next.
  *
  * Multiply-adds go where they share an operand with the one before, which then comes from the reuse
  * cache. So an outer product is walked in a zigzag, as ptxas walks it.
+ *
+ * An instruction whose operand has only just been started lets later arithmetic go first, so that
+ * independent chains are interleaved.
  */
 #include "input/kernel/lower/graph.h"
 #include "support/bits.h"
@@ -18,8 +21,8 @@
 #define ADDRESSES_AHEAD 4
 /* Shared memory answers soon, so its loads count this many times against `hoist`. */
 #define SHARED_WEIGHT 2
-/* How far multiply-adds move to reuse an operand, and how long their inputs need to be ready. */
-#define REUSE_WINDOW 48
+/* How far arithmetic moves, and how many instructions later its result is ready. */
+#define ARITHMETIC_WINDOW 48
 #define RESULT_LATENCY 4
 
 struct scheduler {
@@ -196,6 +199,18 @@ static bool is_ready(const struct scheduler *scheduler, const struct adm_node *o
             (!operand->issues || operand->position + RESULT_LATENCY <= scheduler->position + 1));
 }
 
+static bool has_ready_operands(const struct scheduler *scheduler, const struct adm_node *node)
+{
+    struct adm_node *found[ADM_MAX_DEPENDENCIES];
+    adm_dependencies_of(node, found);
+    for (size_t i = 0; i < ADM_MAX_DEPENDENCIES; i++) {
+        if (!is_ready(scheduler, found[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A later multiply-add that reuses an operand of the last one, where `node` does not; or NULL. */
 static struct adm_node *find_reuse(const struct scheduler *scheduler, struct adm_node *node)
 {
@@ -204,13 +219,35 @@ static struct adm_node *find_reuse(const struct scheduler *scheduler, struct adm
         return NULL;
     }
     struct adm_node *other = node->next;
-    for (size_t seen = 0; other && seen < REUSE_WINDOW; other = other->next, seen++) {
+    for (size_t seen = 0; other && seen < ARITHMETIC_WINDOW; other = other->next, seen++) {
         if (other->stops_loads || other->action == ADM_ACTION_ACCESS) {
             break;
         }
         if (is_multiply_add(other) && !other->is_placed && other->guard == node->guard &&
-            adm_reused_operands(last, other) && is_ready(scheduler, other->reads[0]) &&
-            is_ready(scheduler, other->reads[1]) && is_ready(scheduler, other->reads[2])) {
+            adm_reused_operands(last, other) && has_ready_operands(scheduler, other)) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+/* Arithmetic on data, whose order decides no address. */
+static bool is_movable(const struct adm_node *node)
+{
+    return node->is_live && node->issues && node->is_data && !node->is_evaluated &&
+           !node->is_placed && node->operation.unit != ADAMEM_UNIT_MEMORY;
+}
+
+/* Later arithmetic that can issue while `node` waits for an operand; or NULL. */
+static struct adm_node *find_filler(const struct scheduler *scheduler, struct adm_node *node)
+{
+    if (!is_movable(node) || has_ready_operands(scheduler, node)) {
+        return NULL;
+    }
+    struct adm_node *other = node->next;
+    for (size_t seen = 0; other && seen < ARITHMETIC_WINDOW && !other->stops_loads;
+         other = other->next, seen++) {
+        if (is_movable(other) && has_ready_operands(scheduler, other)) {
             return other;
         }
     }
@@ -231,13 +268,16 @@ static void schedule_node(struct scheduler *scheduler, struct adm_node *node)
     for (struct adm_node *other; !node->is_placed && (other = find_reuse(scheduler, node));) {
         place(scheduler, other);
     }
+    for (struct adm_node *other; (other = find_filler(scheduler, node));) {
+        place(scheduler, other);
+    }
     place(scheduler, node);
 }
 
 uint32_t adm_schedule(struct adm_graph *graph, uint32_t hoist_registers)
 {
     struct scheduler scheduler = {.hoist_registers = hoist_registers};
-    for (struct adm_run *run = graph->first; run; run = run->next) {
+    for (struct adm_basic_block *run = graph->first; run; run = run->next) {
         scheduler.tail = &run->scheduled;
         scheduler.resume = NULL;
         for (struct adm_node *node = run->first; node; node = node->next) {

@@ -136,7 +136,7 @@ static void lower_if(struct adm_lowering *lowering, const struct adm_syntax *syn
         return;
     }
     struct adm_node *outer = lowering->graph->mask;
-    const struct adm_run *run = lowering->graph->run;
+    const struct adm_basic_block *run = lowering->graph->run;
     struct adm_node *branch = adm_mask_narrow(lowering, condition, true)->after;
     adm_lower_block(lowering, syntax->b);
     if (syntax->c) {
@@ -247,7 +247,7 @@ static uint32_t finish(struct adm_graph *graph, uint32_t hoist_registers,
 {
     adm_mark_live(graph);
     if (hoist_registers > 0) {
-        adm_merge_shared_loads(graph);
+        adm_merge_shared_accesses(graph);
     }
     adm_predicate_branches(graph);
     adm_choose_banks(graph);

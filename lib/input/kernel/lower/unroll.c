@@ -3,7 +3,7 @@
  *
  *   a short constant count, also of nested loops    fully
  *   a small body and a constant step                by 16
- *   a step of blockDim, unknown to the compiler     not at all
+ *   a step of blockDim or gridDim                   not at all
  *   any other innermost `for` without a barrier     by 4
  */
 #include "input/kernel/lower/lower.h"
@@ -25,7 +25,7 @@ struct contents {
     int64_t size; /* with inner loops unrolled; at most LARGE */
     bool has_loop;
     bool has_barrier;
-    bool reads_block_size;
+    bool reads_launch_size;
     bool reads_variable; /* anything but constants and `counter` */
     const struct adm_name *counter;
 };
@@ -89,7 +89,8 @@ static void measure_name(const struct adm_name *name, struct contents *found)
 {
     const struct adm_symbol *symbol = name->symbol;
     found->has_barrier |= strcmp(name->text, "__syncthreads") == 0;
-    found->reads_block_size |= strcmp(name->text, "blockDim") == 0;
+    found->reads_launch_size |=
+        strcmp(name->text, "blockDim") == 0 || strcmp(name->text, "gridDim") == 0;
     found->reads_variable |=
         name != found->counter && !(symbol && symbol->is_constant && !symbol->value.term.node);
 }
@@ -147,7 +148,7 @@ static int64_t copies_of(struct adm_lowering *lowering, const struct adm_syntax 
         return 1;
     }
     struct contents step = contents_of(lowering, loop->c, loop->c->a ? loop->c->a->name : NULL);
-    if (step.reads_block_size) {
+    if (step.reads_launch_size) {
         return 1;
     }
     bool is_small = body->size <= SMALL_BODY_SIZE && !step.reads_variable && has_room(lowering);
