@@ -15,12 +15,12 @@ l1:
 
 crossbar:
   groups: 12                    # GPCs; inferred from the SM count
-  request_cycles: 77            # cycles; fitted to an L2 hit's 273.6 SM cycles (RRZE)
-  response_cycles: 67           # cycles; fitted with request_cycles (RRZE)
+  group_bytes_per_cycle: 235    # bytes/cycle; fitted to two curves of L2 bandwidth (RRZE)
+  request_cycles: 85            # cycles; fitted to an L2 hit's 273.6 SM cycles (RRZE)
+  response_cycles: 74           # cycles; fitted with request_cycles (RRZE)
 
 l2:
   slices: 48                    # slices; measured (READ)
-  clock_mhz: 1800               # MHz; fitted to two curves of L2 bandwidth (RRZE)
 
 dram:
   data_rate_gbps: 18            # Gb/s; documented (NVIDIA)

@@ -96,11 +96,13 @@ l1:
   sets: 256                     # sets; measured (READ)
   ways: 4                       # ways; measured (READ)
   policy: lru                   # name; measured (WRITE)
+  prefetcher: none              # name; assumed
   hash: xor                     # name; measured (READ)
   # masks; measured (READ) up to bit 32
   masks: [0xc3901e00, 0x119a80a00, 0x167041b00, 0xdbc21d80,
           0x47810400, 0x1b4e09180, 0xb6405400, 0xdc202c80]
-  carveout: sets                # name; assumed
+  carveout: data                # name; inferred from the knees of chases (H200)
+  reserved_bytes: 7168          # bytes; measured on Hopper (H200)
   latency_cycles: 40            # cycles; measured (READ); other chases find 34 to 43
   max_misses: 256               # requests; assumed
   max_stores: 256               # requests; assumed
@@ -116,10 +118,12 @@ pages:
 
 crossbar:
   groups: 11                    # GPCs; measured (READ)
+  clock_mhz: 1957               # MHz; inferred from one slice's request rate (READ)
+  slice_requests_per_cycle: 1   # requests/cycle; measured (READ)
   requests_per_cycle: 2         # requests/cycle; measured (READ)
   bytes_per_cycle: 32           # bytes/cycle; measured (READ, WRITE)
   group_bytes_per_cycle: 256    # bytes/cycle; inferred from an L40's L2 bandwidth (RRZE)
-  store_flits_per_cycle: 3.5    # flits/cycle; fitted to naive transposes and ping-pong copies (PING)
+  store_flits_per_cycle: 8      # flits/cycle; assumed: as wide as the responses
   header_flits: 1               # flits; assumed
   input_entries: 16             # requests; assumed
   output_entries: 64            # requests; assumed: four groups can keep a slice busy
@@ -130,8 +134,11 @@ l2:
   slices: 36                    # slices; measured (READ)
   sets: 1024                    # sets; measured (READ)
   ways: 16                      # ways; measured (READ)
-  clock_mhz: 1957               # MHz; inferred from one slice's request rate (READ)
+  clock_mhz: 2168               # MHz; inferred: the next two keys at this SM clock
+  clock_base_mhz: 868           # MHz; inferred from 1934, 2010 and 2128 at three SM clocks (NCU)
+  clock_share: 0.5              # no unit; inferred with clock_base_mhz (NCU)
   policy: three-level           # name; measured (WRITE)
+  prefetcher: none              # name; assumed
   slice_hash: ada               # name; measured (READ); see `map`
   slice_masks: []               # masks; assumed: only xor uses them
   set_hash: xor                 # name; measured (READ)
@@ -141,12 +148,14 @@ l2:
   dirty_limit: 8                # lines; measured (WRITE)
   fills_per_write_back: 2       # fills; measured (WRITE)
   lookups_per_cycle: 1          # requests/cycle; measured (READ)
-  latency_cycles: 28            # cycles; fitted with crossbar.request_cycles (READ)
-  store_latency_cycles: 51      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
+  latency_cycles: 30            # cycles; fitted with crossbar.request_cycles (READ)
+  store_latency_cycles: 56      # cycles; fitted to an acknowledgement's 140 ns (WRITE)
   read_bytes_per_cycle: 64      # bytes/cycle; inferred from L2 bandwidths (RRZE, LUO)
   write_bytes_per_cycle: 32     # bytes/cycle; inferred from store bandwidths
+  input_bytes_per_cycle: 32     # bytes/cycle; inferred from the counters of a copy (NCU)
+  byte_mask_cycles: 1           # cycles; inferred from naive transposes (EPPIE)
   store_overhead_cycles: 0      # cycles; assumed: a store's header costs only the crossbar
-  atomic_cycles: 2              # cycles; assumed
+  atomic_cycles: 3              # cycles; measured for floats (H200); an integer takes less
   port_queue_cycles: 128        # cycles; fitted to the smallest ping-pong copy (PING)
   max_misses: 512               # requests; assumed: enough to fill dram.read_entries
   max_write_backs: 256          # requests; assumed
@@ -164,6 +173,9 @@ dram:
   bank_hash: ada                # name; measured (READ), but channel and bank bits are assumed
   bank_masks: []                # masks; assumed: only xor uses them
   scheduler: open-row           # name; assumed
+  ecc: false                    # name; documented (NVIDIA): off on GeForce cards
+  ecc_bytes: 256                # bytes; fitted to reads on an L40 and an L40S with ECC
+  ecc_write_ns: 3               # ns; fitted to writes on an L40 with ECC
   read_entries: 352             # requests; fitted to the strided copy (EPPIE)
   write_entries: 192            # requests; assumed
   write_batch: 96               # requests; fitted to the large copies and vector adds (EPPIE)
@@ -206,4 +218,4 @@ map:
 
 host:
   entries: 256                  # accesses; assumed: a limit of the interface, not of the hardware
-  dram_entries: 64              # accesses; assumed, likewise
+  dram_entries: 1024            # accesses; assumed, likewise: enough for a stream of sectors

@@ -57,6 +57,7 @@ adamem_config_validate(const struct adamem_config *config,
 struct adamem_policy;
 struct adamem_index_function;
 struct adamem_dram_scheduler;
+struct adamem_prefetcher;
 
 /* For l1.policy and l2.policy. */
 ADAMEM_API enum adamem_status adamem_config_add_policy(struct adamem_config *config,
@@ -72,6 +73,11 @@ ADAMEM_API enum adamem_status
 adamem_config_add_scheduler(struct adamem_config *config, const char *name,
                             const struct adamem_dram_scheduler *scheduler,
                             struct adamem_error *error);
+/* For l1.prefetcher and l2.prefetcher. */
+ADAMEM_API enum adamem_status
+adamem_config_add_prefetcher(struct adamem_config *config, const char *name,
+                             const struct adamem_prefetcher *prefetcher,
+                             struct adamem_error *error);
 
 /* What a plugin for `adamem_run --plugin` defines, to add its extensions. */
 ADAMEM_API enum adamem_status adamem_plugin_init(struct adamem_config *config,

@@ -41,8 +41,9 @@ struct adamem_crossbar_desc {
     uint32_t response_cycles;
     const struct adamem_map *map;           /* borrowed; its slice, modulo `outputs` */
     const struct adamem_port *const *below; /* one for each output; the list is copied */
-    double store_flits_per_cycle; /* of a group, by the crossbar's clock; 0 for no limit */
-    uint32_t header_flits;        /* of a store, beside one for each sector; 0 for 1 */
+    double store_flits_per_cycle;       /* of a group, by the crossbar's clock; 0 for no limit */
+    uint32_t header_flits;              /* of a store, beside one for each sector; 0 for 1 */
+    uint32_t output_requests_per_cycle; /* into one slice; 0 for no limit */
 };
 
 struct adamem_crossbar;

@@ -7,8 +7,12 @@
  * drain in batches, as turning the bus round costs time. An idle row closes. Channels refresh in
  * turn, all banks at once. Timings are rounded up to the command clock.
  *
+ * With ECC, a request first reads its check bits, unless the bank's last request used the same. A
+ * write must also write them back, and must read any sector that it covers only in part.
+ *
  * Measured: the organisation, the data rate, the whole latency and the refresh stall.
  * Assumed: the timings, which are GDDR6 stand-ins, the queues, and the channel and bank bits.
+ * Fitted: what ECC costs.
  * Left out: the command bus, power states, and forwarding from queued writes.
  */
 #ifndef ADAMEM_DRAM_H
@@ -83,6 +87,9 @@ struct adamem_dram_desc {
     const struct adamem_map *map; /* borrowed; its channel and bank, modulo the counts here */
     const struct adamem_dram_scheduler *scheduler; /* copied; NULL for FR-FCFS */
     uint32_t burst_cycles; /* of the command clock, that a column holds the data bus; 0 for 2 */
+    uint32_t ecc;          /* nonzero: check bits lie in the data's row, and cost columns */
+    uint32_t ecc_bytes;    /* the data of a row that one column of check bits serves */
+    double ecc_write_ns;   /* that the bus idles in a read-modify-write */
 };
 
 struct adamem_dram;

@@ -5,8 +5,8 @@
  * through, allocate on a miss and update on a hit. Atomics and loads that skip L1 pass by.
  *
  * Measured: the geometry, the hash, LRU, the store policy and the hit latency.
- * Assumed: the limit on requests in flight, and how the carve-out shrinks the cache.
- * Unexplained: on hardware a random chase starts to miss near 88 KiB.
+ * Inferred: how the carve-out shrinks the cache, from the shape of a chase's knee.
+ * Assumed: the limit on requests in flight.
  */
 #ifndef ADAMEM_L1_H
 #define ADAMEM_L1_H
@@ -14,6 +14,7 @@
 #include <adamem/cache.h>
 #include <adamem/clock.h>
 #include <adamem/port.h>
+#include <adamem/prefetcher.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,7 +23,8 @@ extern "C" {
 enum adamem_carveout {
     ADAMEM_CARVEOUT_SETS, /* the last sets go, and their lines spread over the others */
     ADAMEM_CARVEOUT_WAYS, /* whole ways go, to the nearest; one always stays */
-    ADAMEM_CARVEOUT_NONE  /* shared memory takes nothing */
+    ADAMEM_CARVEOUT_NONE, /* shared memory takes nothing */
+    ADAMEM_CARVEOUT_DATA  /* the tags stay, and the sets divide the room that is left for data */
 };
 
 struct adamem_l1_desc {
@@ -35,6 +37,9 @@ struct adamem_l1_desc {
     enum adamem_carveout carveout;
     const struct adamem_cache_desc *cache;
     const struct adamem_port *below;
+    const struct adamem_prefetcher *prefetcher; /* copied; NULL for none */
+    uint64_t page_bytes;     /* a prefetch stays in its page; 0 for no such limit */
+    uint32_t reserved_bytes; /* that L1 loses with any carve-out but 0 */
 };
 
 struct adamem_l1;

@@ -1,12 +1,13 @@
 /*
  * One slice of L2: sectored, physically addressed and write-back.
  *
- * Look-ups take turns. Reads leave through the read port; stores, atomics and fills
- * enter through the write port, in parallel. A store is acknowledged without waiting for DRAM, and
- * stalls only when write-backs cannot leave. An atomic or reduction waits for its sectors.
+ * All requests share one input, where a store takes as long as its data. Reads leave through the
+ * read port; stores, atomics and fills enter through the write port, in parallel. A store is
+ * acknowledged without waiting for DRAM, and stalls only when write-backs cannot leave. An atomic
+ * or reduction waits for its sectors.
  *
  * Measured: the geometry, the request rate, replacement and cleaning.
- * Inferred: the ports' widths.
+ * Inferred: the widths of the input and the ports.
  * Assumed: the limit on misses in flight, and the rate of atomics.
  */
 #ifndef ADAMEM_L2_H
@@ -16,6 +17,7 @@
 #include <adamem/clock.h>
 #include <adamem/map.h>
 #include <adamem/port.h>
+#include <adamem/prefetcher.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,9 +38,11 @@ struct adamem_l2_desc {
     const struct adamem_cache_desc *cache;
     const struct adamem_map *map; /* borrowed; gives the set. NULL leaves that to `cache` */
     const struct adamem_port *below;
-    uint32_t max_write_backs; /* in flight below */
-    uint32_t reserved;
-    uint32_t lookups_per_cycle; /* 0 for 1 */
+    uint32_t max_write_backs;                   /* in flight below */
+    const struct adamem_prefetcher *prefetcher; /* copied; NULL for none */
+    uint32_t lookups_per_cycle;                 /* 0 for 1 */
+    uint32_t input_bytes_per_cycle; /* of stores, which loads wait behind; 0 for no limit */
+    uint32_t byte_mask_cycles;      /* more at the input for a store to part of a sector */
 };
 
 struct adamem_l2;

@@ -10,11 +10,13 @@ uint64_t adamem_cache_flush(struct adamem_cache *cache)
     return adm_cache_flush(cache, NULL, NULL);
 }
 
-void adm_cache_resize(struct adamem_cache *cache, uint32_t sets, uint32_t ways)
+void adm_cache_resize(struct adamem_cache *cache, uint32_t sets, uint32_t ways, uint32_t lines)
 {
     (void)adamem_cache_flush(cache);
     cache->set_count = sets;
     cache->event.ways = cache->ways = ways;
+    cache->own_ways = lines / sets;
+    cache->spare_lines = lines % sets;
 }
 
 bool adamem_cache_view(const struct adamem_cache *cache, uint32_t set_index, uint32_t way,
@@ -81,7 +83,7 @@ enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adame
     cache->all_sectors = (uint32_t)adm_low_bits(desc.line_bytes / desc.sector_bytes);
     cache->event =
         (struct adamem_policy_event){.size = sizeof cache->event, .seed = desc.seed, .unit = unit};
-    adm_cache_resize(cache, desc.sets, desc.ways);
+    adm_cache_resize(cache, desc.sets, desc.ways, desc.sets * desc.ways);
     if (arena->failed ||
         (policy.create != NULL &&
          (policy.context = policy.create(policy.context, desc.sets, desc.ways)) == NULL)) {

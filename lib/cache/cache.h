@@ -6,6 +6,7 @@
 #define ADM_CACHE_H
 
 #include "support/arena.h"
+#include "support/bits.h"
 
 #include <adamem/cache.h>
 #include <adamem/port.h>
@@ -17,11 +18,12 @@ struct adm_line {
     uint64_t address;
     uint8_t valid; /* there, or on their way */
     uint8_t dirty;
-    uint8_t partial;     /* only some of their bytes have been stored */
-    uint8_t fifo_place;  /* in the set's write-back FIFO, from 1; 0 if it is not in it */
-    bool may_be_filling; /* false if it is known that no MSHR is filling it */
-    bool counted;        /* a store that the counters saw has dirtied it */
-    uint16_t last_store; /* the set's `stores` when it was last stored to */
+    uint8_t partial;         /* only some of their bytes have been stored */
+    uint8_t prefetched;      /* and not used since */
+    uint8_t fifo_place;      /* in the set's write-back FIFO, from 1; 0 if it is not in it */
+    bool may_be_filling : 1; /* false if it is known that no MSHR is filling it */
+    bool counted : 1;        /* a store that the counters saw has dirtied it */
+    uint16_t last_store;     /* the set's `stores` when it was last stored to */
 };
 
 /* In memory this is followed by the policy's state for each way, and then by the ways' lines. */
@@ -55,8 +57,11 @@ struct adamem_cache {
     uint32_t set_bytes;
     uint32_t state_offset;
     uint32_t line_offset;
-    uint32_t ways;      /* in use */
-    uint32_t set_count; /* in use */
+    uint32_t ways;        /* in use */
+    uint32_t set_count;   /* in use */
+    uint32_t own_ways;    /* that each set can fill for certain */
+    uint32_t spare_lines; /* for further ways, of the sets that come first */
+    uint32_t spare_lines_used;
     uint32_t line_shift;
     uint32_t all_sectors;
     uint32_t lines_used;
@@ -90,8 +95,9 @@ enum adamem_status adm_cache_init(struct adamem_cache *cache, const struct adame
                                   uint32_t unit, struct adm_arena *arena,
                                   struct adamem_error *error);
 void adm_cache_finish(struct adamem_cache *cache);
-/* Flushes the cache and uses only so many of its sets and ways from now on. */
-void adm_cache_resize(struct adamem_cache *cache, uint32_t sets, uint32_t ways);
+/* Flushes the cache and uses only so many of its sets and ways from now on, with room for the data
+ * of `lines`: at least one for each set. */
+void adm_cache_resize(struct adamem_cache *cache, uint32_t sets, uint32_t ways, uint32_t lines);
 /* As adamem_cache_flush(), and hands each dirty line to `write_back`, which may be NULL. */
 uint64_t adm_cache_flush(struct adamem_cache *cache,
                          void (*write_back)(void *context, const struct adm_line *line),
@@ -119,12 +125,22 @@ static inline bool adm_cache_holds(const struct adamem_cache *cache, uint32_t se
     return line != NULL && request->sectors != 0 && (request->sectors & ~line->valid) == 0;
 }
 
+/* Adds the bytes of whole sectors to a mask. */
+static inline void adm_cache_bytes_of(const struct adamem_cache *cache, uint32_t sectors,
+                                      uint64_t bytes[2])
+{
+    for (; sectors != 0; sectors &= sectors - 1) {
+        bytes[0] |= cache->sector_bytes[adm_lowest_bit(sectors)][0];
+        bytes[1] |= cache->sector_bytes[adm_lowest_bit(sectors)][1];
+    }
+}
+
 /* For tags.c, from write_back.c. Those with a `lookup` add their write-backs to it. */
 void adm_set_clean_stalest(const struct adamem_cache *cache, struct adm_set *set,
                            struct adm_lookup *lookup);
 void adm_set_mark_dirty(const struct adamem_cache *cache, struct adm_set *set,
                         struct adm_line *line, uint32_t sectors);
-/* Frees a way of a full set, and returns it. */
+/* Frees one of the ways that a set has filled, and returns it. */
 uint32_t adm_set_evict(struct adamem_cache *cache, struct adm_set *set, struct adm_lookup *lookup);
 
 #endif

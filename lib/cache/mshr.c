@@ -59,6 +59,16 @@ bool adm_mshr_merge(struct adm_mshrs *mshrs, struct adm_line *line, struct adame
     return join(mshrs, oldest, &request->link, request->sectors);
 }
 
+uint32_t adm_mshr_pending(const struct adm_mshrs *mshrs, uint64_t address)
+{
+    uint32_t sectors = 0;
+    for (struct adm_cam_entry *entry = NULL;
+         (entry = adm_cam_find(&mshrs->by_line, address, entry)) != NULL;) {
+        sectors |= ADM_CONTAINER(entry, struct adm_mshr, by_line)->request.sectors;
+    }
+    return sectors;
+}
+
 struct adm_queue adm_mshr_fill(struct adm_mshrs *mshrs, struct adm_mshr *mshr)
 {
     struct adm_queue complete = mshr->waiters;

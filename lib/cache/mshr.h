@@ -40,6 +40,8 @@ struct adm_mshr *adm_mshr_miss(struct adm_mshrs *mshrs, struct adamem_request *c
                                uint32_t sectors, struct adm_line *line);
 /* Has a request that hit wait for those of its sectors that are on their way. False if none is. */
 bool adm_mshr_merge(struct adm_mshrs *mshrs, struct adm_line *line, struct adamem_request *request);
+/* The sectors of a line that are on their way. */
+uint32_t adm_mshr_pending(const struct adm_mshrs *mshrs, uint64_t address);
 /* Frees an MSHR whose fill has come, and returns the requests that now have all their sectors. */
 struct adm_queue adm_mshr_fill(struct adm_mshrs *mshrs, struct adm_mshr *mshr);
 

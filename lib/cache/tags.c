@@ -58,7 +58,9 @@ static struct adm_line *allocate_line(struct adamem_cache *cache, struct adm_set
                                       uint64_t address, struct adm_lookup *lookup)
 {
     uint32_t way = set->used_ways;
-    if (way < cache->ways) {
+    bool has_spare = way < cache->ways && cache->spare_lines_used < cache->spare_lines;
+    if (way < cache->own_ways || has_spare) {
+        cache->spare_lines_used += way >= cache->own_ways;
         set->used_ways++;
         cache->lines_used++;
         adm_host_follow_occupancy(cache);

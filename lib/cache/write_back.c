@@ -74,21 +74,21 @@ void adm_set_mark_dirty(const struct adamem_cache *cache, struct adm_set *set,
 static uint32_t ask_policy(struct adamem_cache *cache, struct adm_set *set)
 {
     const struct adm_line *lines = adm_set_lines(cache, set);
-    if (set->fifo_length != 0) {
+    if (set->fifo_length != 0 || set->used_ways < cache->ways) {
         for (uint32_t way = 0; way < cache->ways; way++) {
-            cache->eligible[way] = lines[way].fifo_place == 0;
+            cache->eligible[way] = way < set->used_ways && lines[way].fifo_place == 0;
         }
         cache->event.eligible = cache->eligible;
     }
     uint32_t way = cache->policy.victim(cache->policy.context, &cache->event);
     cache->event.eligible = NULL;
-    return way < cache->ways && lines[way].fifo_place == 0 ? way : way_at(lines, 0);
+    return way < set->used_ways && lines[way].fifo_place == 0 ? way : way_at(lines, 0);
 }
 
 static uint32_t choose_victim(struct adamem_cache *cache, struct adm_set *set)
 {
     struct adm_line *lines = adm_set_lines(cache, set);
-    while (set->fifo_length < cache->ways && set->fifo_length < MAX_FIFO_LENGTH) {
+    while (set->fifo_length < set->used_ways && set->fifo_length < MAX_FIFO_LENGTH) {
         uint32_t way = ask_policy(cache, set);
         if (lines[way].dirty == 0 || cache->desc.fills_per_write_back == 0) {
             return way;
@@ -134,5 +134,6 @@ uint64_t adm_cache_flush(struct adamem_cache *cache,
             memset(set, 0, cache->set_bytes);
         }
     }
+    cache->spare_lines_used = 0;
     return dirty_sectors;
 }

@@ -1,6 +1,8 @@
 /* Making, copying, changing and printing configurations. Files are loaded in load.c. */
 #include "config/config.h"
 
+#include "support/bits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +56,50 @@ static bool copy_string(const char *string, char **copy)
     return string == NULL || *copy != NULL;
 }
 
+static double number(const struct adamem_config *config, const char *key)
+{
+    double value = 0;
+    (void)adamem_config_number(config, key, &value);
+    return value;
+}
+
+/* Changes a key that only the default preset has set, and leaves it counting as such. */
+static enum adamem_status adjust_default(struct adamem_config *config, const char *name,
+                                         double value, struct adamem_error *error)
+{
+    const struct adm_key *key = adm_key_find(name);
+    struct adm_entry *entry = &config->entries[key - adm_keys];
+    if (entry->order > config->default_assignments) {
+        return ADAMEM_OK;
+    }
+    uint64_t whole = adm_min(adm_max((uint64_t)value, (uint64_t)key->least), (uint64_t)key->most);
+    char *text = adm_text_format("%u", (unsigned)whole);
+    if (text == NULL) {
+        return adm_no_memory(error);
+    }
+    free(entry->text);
+    entry->text = text;
+    return ADAMEM_OK;
+}
+
+/*
+ * A card's L2 clock rises and falls with its SM clock, so l2.clock_mhz does too until someone sets
+ * it. Whoever sets it also sets the crossbar's, unless they give that a clock of its own.
+ */
+static enum adamem_status follow_clocks(struct adamem_config *config, const char *changed,
+                                        struct adamem_error *error)
+{
+    if (config->default_assignments == 0 || strstr(changed, ".clock_") == NULL) {
+        return ADAMEM_OK;
+    }
+    if (strcmp(changed, "l2.clock_mhz") == 0) {
+        return adjust_default(config, "crossbar.clock_mhz", 0, error);
+    }
+    double mhz = number(config, "l2.clock_base_mhz") +
+                 number(config, "l2.clock_share") * number(config, "sm.clock_mhz");
+    return adjust_default(config, "l2.clock_mhz", mhz, error);
+}
+
 static enum adamem_status assign(struct adamem_config *config,
                                  const struct adm_assignment *assignment, const char *file,
                                  struct adamem_error *error)
@@ -73,7 +119,7 @@ static enum adamem_status assign(struct adamem_config *config,
     free(entry->file);
     *entry = fresh;
     config->assignments++;
-    return ADAMEM_OK;
+    return follow_clocks(config, key->info.name, error);
 }
 
 enum adamem_status adm_config_apply(struct adamem_config *config,
@@ -101,7 +147,11 @@ static enum adamem_status apply_preset(struct adamem_config *config,
         ADM_TRY(apply_preset(config, preset->extend ? adm_preset_find(preset->extend) : adm_presets,
                              error));
     }
-    return adm_config_apply(config, preset, error);
+    ADM_TRY(adm_config_apply(config, preset, error));
+    if (preset == adm_presets) {
+        config->default_assignments = config->assignments;
+    }
+    return ADAMEM_OK;
 }
 
 enum adamem_status adamem_config_create(const char *preset, struct adamem_config **config,
@@ -141,6 +191,7 @@ static bool copy_contents(const struct adamem_config *config, struct adamem_conf
         }
     }
     copy->assignments = config->assignments;
+    copy->default_assignments = config->default_assignments;
     for (size_t i = 0; i < config->extensions.count; i++) {
         if (!adm_array_add(&copy->extensions, config->extensions.items[i])) {
             return false;

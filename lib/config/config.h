@@ -9,6 +9,7 @@
 #include <adamem/dram.h>
 #include <adamem/hash.h>
 #include <adamem/policy.h>
+#include <adamem/prefetcher.h>
 
 struct adm_entry {
     char *text;     /* canonical */
@@ -17,7 +18,12 @@ struct adm_entry {
     uint64_t order; /* of the keys that clash, the one set last is blamed */
 };
 
-enum adm_extension_kind { ADM_EXTENSION_POLICY, ADM_EXTENSION_HASH, ADM_EXTENSION_SCHEDULER };
+enum adm_extension_kind {
+    ADM_EXTENSION_POLICY,
+    ADM_EXTENSION_HASH,
+    ADM_EXTENSION_SCHEDULER,
+    ADM_EXTENSION_PREFETCHER
+};
 
 struct adm_extension {
     enum adm_extension_kind kind;
@@ -26,12 +32,14 @@ struct adm_extension {
         struct adamem_policy policy;
         struct adamem_index_function hash;
         struct adamem_dram_scheduler scheduler;
+        struct adamem_prefetcher prefetcher;
     } table;
 };
 
 struct adamem_config {
     char *name;
     uint64_t assignments;
+    uint64_t default_assignments; /* those of them that the default preset made */
     ADM_ARRAY(struct adm_extension) extensions;
     struct adm_entry entries[]; /* in the order of `adm_keys` */
 };

@@ -13,6 +13,7 @@ static const struct {
     [ADM_EXTENSION_POLICY] = {"policy", "l2.policy"},
     [ADM_EXTENSION_HASH] = {"hash", "l2.slice_hash"},
     [ADM_EXTENSION_SCHEDULER] = {"scheduler", "dram.scheduler"},
+    [ADM_EXTENSION_PREFETCHER] = {"prefetcher", "l1.prefetcher"},
 };
 
 static const struct adm_extension *find(const struct adamem_config *config,
@@ -81,6 +82,18 @@ enum adamem_status adamem_config_add_scheduler(struct adamem_config *config, con
     struct adamem_dram_scheduler *own = &extension.table.scheduler;
     bool whole = adm_struct_in(own, sizeof *own, scheduler) && own->pick != NULL;
     return add(config, name, &extension, whole ? NULL : "and `pick`", error);
+}
+
+enum adamem_status adamem_config_add_prefetcher(struct adamem_config *config, const char *name,
+                                                const struct adamem_prefetcher *prefetcher,
+                                                struct adamem_error *error)
+{
+    struct adm_extension extension = {.kind = ADM_EXTENSION_PREFETCHER};
+    struct adamem_prefetcher *own = &extension.table.prefetcher;
+    bool whole = adm_struct_in(own, sizeof *own, prefetcher) && own->access != NULL &&
+                 (own->create == NULL) == (own->destroy == NULL);
+    const char *lack = "`access`, and both or neither of `create` and `destroy`";
+    return add(config, name, &extension, whole ? NULL : lack, error);
 }
 
 /* What a key's name stands for. After a failure, later look-ups leave the first error alone. */
@@ -171,6 +184,16 @@ static const struct adamem_dram_scheduler *choose_scheduler(struct chooser *choo
     return copy;
 }
 
+static const struct adamem_prefetcher *choose_prefetcher(struct chooser *chooser, const char *key,
+                                                         struct adamem_prefetcher *copy)
+{
+    if (!choose(chooser, key, ADM_EXTENSION_PREFETCHER) || chooser->extension == NULL) {
+        return NULL;
+    }
+    *copy = chooser->extension->table.prefetcher;
+    return copy;
+}
+
 enum adamem_status adm_settings_choose(const struct adamem_config *config,
                                        struct adm_settings *settings, struct adamem_error *error)
 {
@@ -182,5 +205,9 @@ enum adamem_status adm_settings_choose(const struct adamem_config *config,
     choose_hash(&chooser, "l2.set_hash", &settings->map.l2_set);
     choose_hash(&chooser, "dram.bank_hash", &settings->map.dram);
     settings->dram.scheduler = choose_scheduler(&chooser, &settings->scheduler);
+    settings->l1.prefetcher =
+        choose_prefetcher(&chooser, "l1.prefetcher", &settings->l1_prefetcher);
+    settings->l2.prefetcher =
+        choose_prefetcher(&chooser, "l2.prefetcher", &settings->l2_prefetcher);
     return chooser.status;
 }

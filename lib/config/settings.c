@@ -49,7 +49,7 @@ static void derive_memory_parts(struct adm_settings *s)
     s->crossbar.outputs = s->map.slices;
     s->crossbar.groups = (uint32_t)adm_min(s->crossbar.groups, s->crossbar.inputs);
     s->crossbar.input_clock_mhz = s->sm.clock_mhz;
-    s->crossbar.clock_mhz = s->l2.clock_mhz;
+    s->crossbar.clock_mhz = s->crossbar.clock_mhz >= 1 ? s->crossbar.clock_mhz : s->l2.clock_mhz;
     s->crossbar.sector_bytes = s->map.sector_bytes;
     s->l2.size = sizeof s->l2;
     s->l2.cache = &s->l2_cache;
@@ -66,6 +66,7 @@ static void derive_addressing(struct adm_settings *s)
     s->pages.size = sizeof s->pages;
     s->pages.placement = (enum adamem_placement)s->placement;
     s->pages.page_bytes = (uint64_t)s->page_kib << 10;
+    s->l1.page_bytes = s->pages.page_bytes;
     s->pages.frames = ((uint64_t)s->capacity_mib << 20) >> adm_lowest_bit(s->pages.page_bytes);
     s->pages.seed = s->seed;
     s->pages.pairs = s->page_pairs.items;

@@ -31,6 +31,8 @@ struct adm_settings {
     /* What no descriptor holds in the key's own form. */
     uint64_t seed;
     double launch_overhead_ns;
+    double l2_clock_base_mhz; /* config.c has already applied these two */
+    double l2_clock_share;
     struct adm_list carveout_kib;
     struct adm_list tag_bank_masks;
     struct adm_list page_pairs;
@@ -46,6 +48,8 @@ struct adm_settings {
     struct adamem_policy l1_policy;
     struct adamem_policy l2_policy;
     struct adamem_dram_scheduler scheduler;
+    struct adamem_prefetcher l1_prefetcher;
+    struct adamem_prefetcher l2_prefetcher;
 };
 
 /*

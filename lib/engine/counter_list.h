@@ -57,7 +57,10 @@
     X(l1, local_load_sector_misses, "local.load_sector_misses", "sectors", "Local load sectors sent on to L2", "l1tex__t_sectors_pipe_lsu_mem_local_op_ld_lookup_miss") \
     X(l1, store_sector_hits, "l1.store_sector_hits", "sectors", "Global store sectors that were in L1", "l1tex__t_sectors_pipe_lsu_mem_global_op_st_lookup_hit") \
     X(l1, line_requests, "l1.line_requests", "requests", "Line requests that L1 sent on", NULL) \
-    X(l1, miss_limit_cycles, "l1.miss_limit_cycles", "cycles", "SM cycles that L1 stalled on its limit of requests in flight", NULL)
+    X(l1, miss_limit_cycles, "l1.miss_limit_cycles", "cycles", "SM cycles that L1 stalled on its limit of requests in flight", NULL) \
+    X(l1, prefetch_sectors, "l1.prefetch_sectors", "sectors", "Sectors that L1's prefetcher fetched", NULL) \
+    X(l1, prefetch_useful_sectors, "l1.prefetch_useful_sectors", "sectors", "Those that an access then used", NULL) \
+    X(l1, prefetch_late_sectors, "l1.prefetch_late_sectors", "sectors", "Those of the useful ones that were still on their way", NULL)
 
 #define ADM_TLB_COUNTERS(X) \
     X(tlb, hits, "tlb.hits", "translations", "Line requests whose page was in the TLB", NULL) \
@@ -82,8 +85,12 @@
     X(l2, write_back_sectors, "l2.write_back_sectors", "sectors", "Dirty sectors sent to DRAM", NULL) \
     X(l2, read_port_cycles, "l2.read_port_cycles", "cycles", "L2 cycles that the read port was busy", NULL) \
     X(l2, write_port_cycles, "l2.write_port_cycles", "cycles", "L2 cycles that the write port was busy", NULL) \
+    X(l2, input_cycles, "l2.input_cycles", "cycles", "L2 cycles that the input was busy with requests and their data", NULL) \
     X(l2, read_bytes, "l2.read_bytes", "bytes", "Data that has left through the read port", NULL) \
-    X(l2, write_bytes, "l2.write_bytes", "bytes", "Data of stores and atomics that has entered through the write port", NULL)
+    X(l2, write_bytes, "l2.write_bytes", "bytes", "Data of stores and atomics that has entered through the write port", NULL) \
+    X(l2, prefetch_sectors, "l2.prefetch_sectors", "sectors", "Sectors that L2's prefetcher fetched", NULL) \
+    X(l2, prefetch_useful_sectors, "l2.prefetch_useful_sectors", "sectors", "Those that an access then used", NULL) \
+    X(l2, prefetch_late_sectors, "l2.prefetch_late_sectors", "sectors", "Those of the useful ones that were still on their way", NULL)
 
 #define ADM_DRAM_COUNTERS(X) \
     X(dram, read_requests, "dram.read_requests", "requests", "Read requests served", NULL) \
@@ -94,7 +101,8 @@
     X(dram, column_writes, "dram.column_writes", "commands", "Write commands, one for each sector", "dram__sectors_write") \
     X(dram, row_hits, "dram.row_hits", "requests", "Requests served from a row that had already served one", NULL) \
     X(dram, turnarounds, "dram.turnarounds", "turnarounds", "Changes of a bus between reading and writing", NULL) \
-    X(dram, refreshes, "dram.refreshes", "commands", "Refreshes of a channel that have fallen due", NULL)
+    X(dram, refreshes, "dram.refreshes", "commands", "Refreshes of a channel that have fallen due", NULL) \
+    X(dram, ecc_columns, "dram.ecc_columns", "commands", "Further reads and writes of a sector that ECC needed", NULL)
 
 #define ADM_BANK_COUNTERS(X) \
     X(bank, activates, "dram.activates", "commands", "Rows opened", NULL) \

@@ -16,6 +16,11 @@ struct kind {
 
 #define OF(name) ADM_COUNTER_##name
 
+static double longer(double a_ns, double b_ns)
+{
+    return a_ns > b_ns ? a_ns : b_ns;
+}
+
 static void list_kinds(const struct adamem_gpu *gpu, struct kind kinds[ADM_RESOURCE_COUNT])
 {
     const struct adamem_blueprint *parts = gpu->design.parts;
@@ -26,7 +31,10 @@ static void list_kinds(const struct adamem_gpu *gpu, struct kind kinds[ADM_RESOU
     uint32_t channels = gpu->design.controllers * dram->channels;
     double sm_ns = 1e3 / parts->sm->clock_mhz;
     double l2_ns = 1e3 / parts->l2->clock_mhz;
-    double activate_ns = dram->rrd_ns > dram->faw_ns / 4 ? dram->rrd_ns : dram->faw_ns / 4;
+    double crossbar_ns = 1e3 / crossbar->clock_mhz;
+    double lookup_ns = longer(l2_ns / parts->l2->lookups_per_cycle,
+                              crossbar_ns / crossbar->output_requests_per_cycle);
+    double activate_ns = longer(dram->rrd_ns, dram->faw_ns / 4);
     /* clang-format off */
     const struct kind all[] = {
         {"sm.dispatch", "block launch rate", 1 / parts->dispatcher->blocks_per_ns,
@@ -42,12 +50,13 @@ static void list_kinds(const struct adamem_gpu *gpu, struct kind kinds[ADM_RESOU
          1, {OF(crossbar_request_bytes)}, 0, NULL},
         {"crossbar.from_l2", "SM ports, data from L2", sm_ns / crossbar->bytes_per_cycle,
          1, {OF(crossbar_response_bytes)}, 0, NULL},
-        {"crossbar.groups", "GPC ports, data from L2", l2_ns / crossbar->group_bytes_per_cycle,
+        {"crossbar.groups", "GPC ports, data from L2", crossbar_ns / crossbar->group_bytes_per_cycle,
          1, {OF(crossbar_response_bytes)}, crossbar->groups, gpc_limit},
-        {"crossbar.group_stores", "GPC ports, data to L2", l2_ns / crossbar->store_flits_per_cycle,
+        {"crossbar.group_stores", "GPC ports, data to L2", crossbar_ns / crossbar->store_flits_per_cycle,
          1, {OF(crossbar_store_flits)}, crossbar->groups, gpc_limit},
-        {"l2.lookups", "L2 look-ups", l2_ns / parts->l2->lookups_per_cycle,
+        {"l2.lookups", "L2 look-ups", lookup_ns,
          3, {OF(l2_read_requests), OF(l2_write_requests), OF(l2_atomic_requests)}, 0, NULL},
+        {"l2.inputs", "L2 inputs, requests and data", l2_ns, 1, {OF(l2_input_cycles)}, 0, NULL},
         {"l2.read_ports", "L2 read ports", l2_ns, 1, {OF(l2_read_port_cycles)}, 0, NULL},
         {"l2.write_ports", "L2 write ports", l2_ns, 1, {OF(l2_write_port_cycles)}, 0,
          "the width of a slice's write port, and what an atomic costs it"},

@@ -4,7 +4,7 @@
 
 #include "gpu/gpu.h"
 
-enum { ADM_RESOURCE_COUNT = 16 };
+enum { ADM_RESOURCE_COUNT = 17 };
 
 struct adm_resources {
     double *before; /* each instance's busy time at the last call */

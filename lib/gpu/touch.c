@@ -20,13 +20,15 @@ static double nominal_ns(const struct adamem_blueprint *parts, const struct adam
         sm_cycles = parts->l1->latency_cycles;
     }
     if (level >= ADAMEM_LEVEL_L2 && access->entry != ADAMEM_ENTRY_DRAM) {
-        l2_cycles = (double)parts->crossbar->request_cycles + parts->crossbar->response_cycles +
-                    (adm_returns_data(access->op) ? parts->l2->latency_cycles
-                                                  : parts->l2->store_latency_cycles);
+        const struct adamem_crossbar_desc *crossbar = parts->crossbar;
+        ns = 1e3 * ((double)crossbar->request_cycles + crossbar->response_cycles) /
+             crossbar->clock_mhz;
+        l2_cycles = adm_returns_data(access->op) ? parts->l2->latency_cycles
+                                                 : parts->l2->store_latency_cycles;
     }
     if (level == ADAMEM_LEVEL_DRAM) {
-        ns = access->op != ADAMEM_OP_STORE ? dram->rcd_read_ns + dram->cl_ns + dram->latency_ns
-                                           : dram->rcd_write_ns + dram->cwl_ns;
+        ns += access->op != ADAMEM_OP_STORE ? dram->rcd_read_ns + dram->cl_ns + dram->latency_ns
+                                            : dram->rcd_write_ns + dram->cwl_ns;
     }
     return ns + 1e3 * (sm_cycles / parts->sm->clock_mhz + l2_cycles / parts->l2->clock_mhz);
 }

@@ -52,6 +52,7 @@ struct output {
     const struct adamem_port *below;
     struct adm_queue queue;
     bool stalled;
+    uint64_t free_ps;
     uint64_t *taken; /* how many requests the slice has had from each group */
     struct adamem_port reply;
 };
@@ -74,6 +75,7 @@ struct adamem_crossbar {
     struct path *paths;    /* by output, then group */
     uint32_t credit_batch; /* a power of two */
     uint64_t booking_ps;
+    uint64_t output_ps; /* that a request holds an output */
     uint64_t response_ps;
     /* How long a message with so many sectors of data holds a port. */
     uint64_t request_ps[ADAMEM_MAX_SECTORS + 1];
@@ -154,7 +156,6 @@ static void depart(struct input *input, struct adamem_request *request)
              .request;
     request->route = input->index;
     request->route_reply = request->reply;
-    request->time_ps = 0;
     adm_post(clock, wire, &request->link,
              adm_cycle_at(wire->to, time_ps) + crossbar->desc.request_cycles);
 }
@@ -257,8 +258,11 @@ static void deliver(struct output *output, struct adamem_link *message)
         uint64_t turn = taken / crossbar->credit_batch % credit_messages(crossbar);
         post_to_group(output, &path->credit, &path->credit_messages[turn], 0);
     }
-    adm_request_of(message)->reply = &output->reply;
-    output->stalled = !output->below->send(output->below->context, adm_request_of(message));
+    struct adamem_request *request = adm_request_of(message);
+    request->reply = &output->reply;
+    request->time_ps =
+        adm_book(&output->free_ps, output->domain->clock->now_ps, crossbar->output_ps);
+    output->stalled = !output->below->send(output->below->context, request);
 }
 
 static void adm_host_expect_request(struct adamem_link *message)
@@ -329,6 +333,9 @@ static void work_out_times(struct adamem_crossbar *crossbar)
         }
         crossbar->request_ps[sectors] = adm_max(
             crossbar->data_ps[sectors], (uint64_t)(input_cycle_ps / desc->requests_per_cycle));
+    }
+    if (desc->output_requests_per_cycle != 0) {
+        crossbar->output_ps = (uint64_t)(1e6 / desc->clock_mhz / desc->output_requests_per_cycle);
     }
     crossbar->booking_ps = adm_time_of(crossbar->inputs[0].group->domain, ADM_BOOKING_CYCLES);
     crossbar->response_ps = adm_time_of(crossbar->outputs[0].domain, desc->response_cycles);

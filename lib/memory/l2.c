@@ -8,11 +8,11 @@
  *              +-- dirty lines that leave --> write-back buffer --> DRAM
  *
  * An atomic goes both ways: through the write port, and then on as a load. A request enters at
- * on_send(), waits in try_to_serve() until the tags, its port and the buffers can take it, is
+ * on_send(), waits in try_to_serve() until the input, its port and the buffers can take it, is
  * looked up in serve(), and leaves in answer().
  */
 #include "address/map.h"
-#include "cache/mshr.h"
+#include "cache/prefetch.h"
 #include "engine/part.h"
 #include "memory/parts.h"
 
@@ -30,7 +30,8 @@ struct adamem_l2 {
     struct adm_queue stalled;
     bool full;             /* the first of those waits for an MSHR or for the write-back buffer */
     uint32_t lookups;      /* made so far in `lookup_cycle` */
-    uint64_t lookup_cycle; /* the first in which the tags are free */
+    uint64_t lookup_cycle; /* the first in which the input is free */
+    uint16_t input_cycles[ADAMEM_MAX_SECTORS + 1]; /* of a store, by number of sectors */
     struct data_port read_port;
     struct data_port write_port;
     struct adm_mshrs mshrs;
@@ -42,6 +43,7 @@ struct adamem_l2 {
     struct adm_l2_counters counters;
     struct adamem_l2_desc desc;
     struct adamem_cache cache;
+    struct adm_prefetch_unit prefetch;
     struct adm_host_memo host_sets;
 };
 
@@ -93,11 +95,12 @@ static void look_up(struct adamem_l2 *l2, struct adamem_request *request, uint32
     }
 }
 
-/* Records the outcome of a look-up in the counters and for the observer. */
+/* Records the outcome of a look-up in the counters, for the observer and for the prefetcher. */
 static void record(struct adamem_l2 *l2, const struct adamem_request *request, uint32_t set,
-                   uint32_t missed, uint64_t cycle)
+                   const struct adm_lookup *lookup, uint64_t cycle)
 {
     struct adm_l2_counters *counters = &l2->counters;
+    uint32_t missed = lookup->missed;
     uint32_t sectors = adm_sector_count(request->sectors);
     if (request->op == ADAMEM_OP_LOAD) {
         uint32_t misses = adm_sector_count(request->sectors & missed);
@@ -116,6 +119,7 @@ static void record(struct adamem_l2 *l2, const struct adamem_request *request, u
     ADM_OBSERVE_REQUEST(l2->domain->clock, request, .station = ADAMEM_STATION_L2,
                         .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice,
                         .index = set, .hit = request->dram_sectors == 0, .missed = missed);
+    adm_prefetch_note(&l2->prefetch, request, lookup, adm_time_of(l2->domain, cycle));
 }
 
 static uint64_t bytes_of(const struct adamem_l2 *l2, const struct adamem_request *request)
@@ -161,24 +165,48 @@ static uint64_t write_data(struct adamem_l2 *l2, const struct adamem_request *re
     return adm_book(&l2->write_port.free, cycle, cycles) + cycles;
 }
 
-/* The request that takes a dirty line to DRAM, where `cause` has pushed it out. */
-static struct adamem_request write_back_of(const struct adm_line *line,
-                                           const struct adamem_request *cause)
+/*
+ * Sends a dirty line to DRAM, where `cause` has pushed it out. An untimed write-back counts if its
+ * cause does, or the store that dirtied the line did.
+ */
+static void write_back(struct adamem_l2 *l2, const struct adm_line *line,
+                       const struct adamem_request *cause, bool timed, uint64_t cycle)
 {
-    return (struct adamem_request){.address = line->address,
-                                   .op = ADAMEM_OP_STORE,
-                                   .sectors = line->dirty,
-                                   .tag = ADAMEM_NO_TAG,
-                                   .site = cause->site,
-                                   .sm = cause->sm};
+    struct adamem_request touch;
+    struct adamem_request *write = timed ? adm_pool_take(&l2->write_back_buffer) : &touch;
+    *write = (struct adamem_request){.address = line->address,
+                                     .op = ADAMEM_OP_STORE,
+                                     .sectors = line->dirty,
+                                     .tag = ADAMEM_NO_TAG,
+                                     .site = cause->site,
+                                     .sm = cause->sm};
+    adm_cache_bytes_of(&l2->cache, line->dirty & ~line->partial, write->bytes);
+    if (timed || line->counted || (cause->cache & ADM_COUNTED_TOUCH)) {
+        write->cache = timed ? 0 : ADM_COUNTED_TOUCH;
+        l2->counters.write_back_sectors += adm_sector_count(write->sectors);
+        ADM_OBSERVE_REQUEST(l2->domain->clock, write, .station = ADAMEM_STATION_WRITE_BACK,
+                            .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice);
+    }
+    if (timed) {
+        adm_send(&l2->writes, write);
+    } else {
+        adm_touch(l2->desc.below, write);
+    }
 }
 
-static void record_write_back(struct adamem_l2 *l2, const struct adamem_request *write,
-                              uint64_t cycle)
+static void write_back_all(struct adamem_l2 *l2, const struct adm_lookup *lookup,
+                           const struct adamem_request *cause, bool timed, uint64_t cycle)
 {
-    l2->counters.write_back_sectors += adm_sector_count(write->sectors);
-    ADM_OBSERVE_REQUEST(l2->domain->clock, write, .station = ADAMEM_STATION_WRITE_BACK,
-                        .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice);
+    for (uint32_t i = 0; i < lookup->write_back_count; i++) {
+        write_back(l2, &lookup->write_backs[i], cause, timed, cycle);
+    }
+}
+
+static void read_dram(struct adamem_l2 *l2, struct adm_mshr *mshr, uint64_t cycle)
+{
+    mshr->request.op = ADAMEM_OP_LOAD;
+    mshr->request.time_ps = adm_time_of(l2->domain, cycle);
+    adm_send(&l2->reads, &mshr->request);
 }
 
 static void serve(struct adamem_l2 *l2, struct adamem_request *request, uint64_t cycle)
@@ -186,23 +214,16 @@ static void serve(struct adamem_l2 *l2, struct adamem_request *request, uint64_t
     struct adm_lookup lookup;
     uint32_t set = set_of(l2, request->address);
     look_up(l2, request, set, true, &lookup);
-    record(l2, request, set, lookup.missed, cycle);
-    for (uint32_t i = 0; i < lookup.write_back_count; i++) {
-        struct adamem_request *write = adm_pool_take(&l2->write_back_buffer);
-        *write = write_back_of(&lookup.write_backs[i], request);
-        record_write_back(l2, write, cycle);
-        adm_send(&l2->writes, write);
-    }
+    record(l2, request, set, &lookup, cycle);
+    write_back_all(l2, &lookup, request, true, cycle);
     uint64_t done = request->op != ADAMEM_OP_LOAD ? write_data(l2, request, cycle) : cycle;
     if (request->dram_sectors != 0) {
-        struct adm_mshr *mshr = adm_mshr_miss(&l2->mshrs, request, lookup.missed, lookup.line);
-        mshr->request.op = ADAMEM_OP_LOAD;
-        mshr->request.time_ps = adm_time_of(l2->domain, cycle);
-        adm_send(&l2->reads, &mshr->request);
+        read_dram(l2, adm_mshr_miss(&l2->mshrs, request, lookup.missed, lookup.line), cycle);
     } else if (request->op == ADAMEM_OP_STORE ||
                !adm_mshr_merge(&l2->mshrs, lookup.line, request)) {
         answer(l2, request, done);
     }
+    adm_prefetch_run(&l2->prefetch);
 }
 
 /* Whether there is room for the miss and the write-backs that a request may cause. */
@@ -217,12 +238,27 @@ static bool has_room(struct adamem_l2 *l2, const struct adamem_request *request)
            adm_cache_holds(&l2->cache, set_of(l2, request->address), request);
 }
 
-static void book_tags(struct adamem_l2 *l2, uint64_t cycle)
+/* How long a request holds the input for the data that it brings. */
+static uint32_t data_cycles(const struct adamem_l2 *l2, const struct adamem_request *request)
+{
+    if (request->op == ADAMEM_OP_LOAD) {
+        return 0;
+    }
+    uint64_t stored = adm_popcount(request->bytes[0]) + adm_popcount(request->bytes[1]);
+    return l2->input_cycles[adm_sector_count(request->sectors)] +
+           (request->op == ADAMEM_OP_STORE && stored < bytes_of(l2, request)
+                ? l2->desc.byte_mask_cycles
+                : 0);
+}
+
+static void book_input(struct adamem_l2 *l2, const struct adamem_request *request, uint64_t cycle)
 {
     uint32_t lookups = cycle == l2->lookup_cycle ? l2->lookups + 1 : 1;
-    bool last = lookups >= l2->desc.lookups_per_cycle;
-    l2->lookups = last ? 0 : lookups;
-    l2->lookup_cycle = cycle + last;
+    uint32_t cycles =
+        (uint32_t)adm_max(data_cycles(l2, request), lookups >= l2->desc.lookups_per_cycle);
+    l2->lookups = cycles != 0 ? 0 : lookups;
+    l2->lookup_cycle = cycle + cycles;
+    l2->counters.input_cycles += cycles;
 }
 
 /* Serves a request if it can now. If not, something will set off the retry timer. */
@@ -239,7 +275,7 @@ static bool try_to_serve(struct adamem_l2 *l2, struct adamem_request *request)
     if (l2->full) {
         return false;
     }
-    book_tags(l2, cycle);
+    book_input(l2, request, cycle);
     serve(l2, request, cycle);
     return true;
 }
@@ -290,6 +326,7 @@ static void on_fill(struct adamem_link *link)
     }
     ADM_OBSERVE_REQUEST(l2->domain->clock, &mshr->request, .station = ADAMEM_STATION_L2_FILL,
                         .time_ps = adm_time_of(l2->domain, cycle), .unit = l2->desc.slice);
+    adm_prefetch_show_fill(&l2->prefetch, mshr, adm_time_of(l2->domain, cycle));
     struct adm_queue complete = adm_mshr_fill(&l2->mshrs, mshr);
     while (complete.head != NULL) {
         answer(l2, adm_request_of(adm_queue_pop(&complete)), cycle);
@@ -324,16 +361,13 @@ static void on_write_wake(void *context)
     adm_send_waiting(&((struct adamem_l2 *)context)->writes);
 }
 
-/* A write-back in no time. It counts if its cause does, or the store that dirtied the line did. */
-static void touch_write_back(struct adamem_l2 *l2, const struct adm_line *line,
-                             const struct adamem_request *cause)
+static void touch_dram(const struct adamem_l2 *l2, struct adamem_request *request)
 {
-    struct adamem_request write = write_back_of(line, cause);
-    if (line->counted || (cause->cache & ADM_COUNTED_TOUCH)) {
-        write.cache = ADM_COUNTED_TOUCH;
-        record_write_back(l2, &write, adm_now(l2->domain));
-    }
-    adm_touch(l2->desc.below, &write);
+    struct adamem_request read = *request;
+    read.op = ADAMEM_OP_LOAD;
+    read.sectors = request->dram_sectors;
+    adm_touch(l2->desc.below, &read);
+    request->level = read.level;
 }
 
 /* An untimed access takes the same way at once, and so needs no port and no MSHR. */
@@ -345,20 +379,47 @@ static void on_touch(void *context, struct adamem_request *request)
     bool counted = request->cache & ADM_COUNTED_TOUCH;
     look_up(l2, request, set, counted, &lookup);
     if (counted) {
-        record(l2, request, set, lookup.missed, adm_now(l2->domain));
+        record(l2, request, set, &lookup, adm_now(l2->domain));
         l2->counters.read_bytes += adm_returns_data(request->op) ? bytes_of(l2, request) : 0;
         l2->counters.write_bytes += request->op != ADAMEM_OP_LOAD ? bytes_of(l2, request) : 0;
     }
-    for (uint32_t i = 0; i < lookup.write_back_count; i++) {
-        touch_write_back(l2, &lookup.write_backs[i], request);
-    }
+    write_back_all(l2, &lookup, request, false, adm_now(l2->domain));
     if (request->dram_sectors != 0) {
-        struct adamem_request read = *request;
-        read.op = ADAMEM_OP_LOAD;
-        read.sectors = request->dram_sectors;
-        adm_touch(l2->desc.below, &read);
-        request->level = read.level;
+        touch_dram(l2, request);
     }
+    adm_prefetch_run(&l2->prefetch);
+}
+
+/* What the prefetcher asks for is a miss for which nobody waits. */
+static enum adamem_prefetch_result issue_prefetch(struct adm_prefetch_unit *unit,
+                                                  struct adamem_request *prefetch)
+{
+    struct adamem_l2 *l2 = ADM_CONTAINER(unit, struct adamem_l2, prefetch);
+    const struct adamem_map *map = l2->desc.map;
+    if (map != NULL &&
+        adm_map_slice(map, prefetch->address) != adm_map_slice(map, unit->event.address)) {
+        return ADAMEM_PREFETCH_ELSEWHERE;
+    }
+    uint32_t set = set_of(l2, prefetch->address);
+    if (adm_cache_holds(&l2->cache, set, prefetch)) {
+        return ADAMEM_PREFETCH_PRESENT;
+    }
+    if (!has_room(l2, prefetch) || l2->reads.stalled) {
+        return ADAMEM_PREFETCH_NO_ROOM;
+    }
+    struct adm_lookup lookup;
+    bool timed = !(prefetch->cache & ADM_COUNTED_TOUCH);
+    uint64_t cycle = timed ? l2->lookup_cycle : adm_now(l2->domain);
+    look_up(l2, prefetch, set, true, &lookup);
+    write_back_all(l2, &lookup, prefetch, timed, cycle);
+    if (lookup.line != NULL && timed) {
+        book_input(l2, prefetch, cycle);
+        read_dram(l2, adm_mshr_allocate(&l2->mshrs, prefetch, lookup.missed, lookup.line), cycle);
+    } else if (lookup.line != NULL) {
+        touch_dram(l2, prefetch);
+    }
+    l2->counters.fill_sectors += lookup.line != NULL ? adm_sector_count(lookup.missed) : 0;
+    return adm_prefetch_mark(unit, &lookup);
 }
 
 static void adm_host_on_expect(void *context, const struct adamem_request *request)
@@ -406,8 +467,15 @@ enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct a
     /* A request starts while one entry is free, and may then need more. */
     adm_pool_init(&l2->write_back_buffer, arena, desc.max_write_backs + ADM_MAX_WRITE_BACKS - 1);
     ADM_TRY(adm_cache_init(&l2->cache, desc.cache, desc.slice, arena, error));
+    if (desc.input_bytes_per_cycle != 0) {
+        struct data_port input = make_port(desc.input_bytes_per_cycle, l2->cache.desc.sector_bytes);
+        memcpy(l2->input_cycles, input.cycles, sizeof input.cycles);
+    }
     l2->read_port = make_port(desc.read_bytes_per_cycle, l2->cache.desc.sector_bytes);
     l2->write_port = make_port(desc.write_bytes_per_cycle, l2->cache.desc.sector_bytes);
+    l2->prefetch = (struct adm_prefetch_unit){
+        .cache = &l2->cache, .mshrs = &l2->mshrs, .issue = issue_prefetch};
+    ADM_TRY(adm_prefetch_init(&l2->prefetch, desc.prefetcher, error));
     *made = l2;
     return adm_clock_hold(clock, error);
 }
@@ -415,6 +483,7 @@ enum adamem_status adamem_l2_create(const struct adamem_l2_desc *given, struct a
 void adamem_l2_destroy(struct adamem_l2 *l2)
 {
     if (l2 != NULL) {
+        adm_prefetch_finish(&l2->prefetch);
         adm_cache_finish(&l2->cache);
         adm_clock_release(l2->domain->clock);
     }
@@ -431,6 +500,9 @@ struct adm_l2_counters adm_l2_counters(const struct adamem_l2 *l2, uint64_t now_
     uint64_t cycle = adm_cycle_at(l2->domain, adm_max(now_ps, l2->domain->clock->now_ps));
     counters.read_bytes -= bytes_after(&l2->read_port, cycle);
     counters.write_bytes -= bytes_after(&l2->write_port, cycle);
+    counters.prefetch_sectors = l2->prefetch.issued_sectors;
+    counters.prefetch_useful_sectors = l2->prefetch.useful_sectors;
+    counters.prefetch_late_sectors = l2->prefetch.late_sectors;
     return counters;
 }
 
@@ -457,10 +529,11 @@ const struct adamem_cache *adamem_l2_cache(const struct adamem_l2 *l2)
     return &l2->cache;
 }
 
-static void flush_line(void *l2, const struct adm_line *line)
+static void flush_line(void *context, const struct adm_line *line)
 {
+    struct adamem_l2 *l2 = context;
     static const struct adamem_request flush = {.cache = ADM_COUNTED_TOUCH};
-    touch_write_back(l2, line, &flush);
+    write_back(l2, line, &flush, false, adm_now(l2->domain));
 }
 
 uint64_t adamem_l2_flush(struct adamem_l2 *l2)

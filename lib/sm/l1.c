@@ -10,7 +10,7 @@
  * own, which returns at on_answer(). A request that needs an MSHR or an entry of the write buffer
  * when none is free stalls, and all behind it stall too.
  */
-#include "cache/mshr.h"
+#include "cache/prefetch.h"
 #include "engine/part.h"
 #include "sm/parts.h"
 
@@ -25,6 +25,7 @@ struct adamem_l1 {
     struct adamem_port port;
     struct adm_l1_counters counters;
     struct adamem_cache cache;
+    struct adm_prefetch_unit prefetch;
     struct adamem_link retry_timer;
     struct adamem_l1_desc desc;
 };
@@ -79,6 +80,12 @@ static void send_to_l2(struct adamem_l1 *l1, struct adamem_request *own)
     adm_send(&l1->to_l2, own);
 }
 
+static void touch_below(struct adamem_l1 *l1, struct adamem_request *own)
+{
+    l1->counters.line_requests += (own->cache & ADM_COUNTED_TOUCH) != 0;
+    adm_touch(l1->desc.below, own);
+}
+
 static bool wants_pair(const struct adamem_request *request)
 {
     return ADM_UNLIKELY(request->cache & ADAMEM_CACHE_FETCH_PAIR) && request->op == ADAMEM_OP_LOAD;
@@ -119,12 +126,39 @@ static void write_through(struct adamem_l1 *l1, struct adamem_request *store)
     send_to_l2(l1, own);
 }
 
+/* What the prefetcher asks for is a miss for which nobody waits. */
+static enum adamem_prefetch_result issue_prefetch(struct adm_prefetch_unit *unit,
+                                                  struct adamem_request *prefetch)
+{
+    struct adamem_l1 *l1 = ADM_CONTAINER(unit, struct adamem_l1, prefetch);
+    if ((prefetch->address ^ unit->event.address) > l1->desc.page_bytes - 1) {
+        return ADAMEM_PREFETCH_ELSEWHERE;
+    }
+    if (adm_cache_holds(&l1->cache, adm_cache_set_of(&l1->cache, prefetch->address), prefetch)) {
+        return ADAMEM_PREFETCH_PRESENT;
+    }
+    if (adm_pool_available(&l1->mshrs.pool) == 0 || l1->to_l2.stalled) {
+        return ADAMEM_PREFETCH_NO_ROOM;
+    }
+    struct adm_lookup lookup;
+    (void)look_up(l1, prefetch, &lookup);
+    if (lookup.line != NULL && (prefetch->cache & ADM_COUNTED_TOUCH)) {
+        prefetch->sectors = (uint8_t)lookup.missed;
+        touch_below(l1, prefetch);
+    } else if (lookup.line != NULL) {
+        send_to_l2(l1,
+                   &adm_mshr_allocate(&l1->mshrs, prefetch, lookup.missed, lookup.line)->request);
+    }
+    return adm_prefetch_mark(unit, &lookup);
+}
+
 static void serve(struct adamem_l1 *l1, struct adamem_request *request)
 {
     struct adm_lookup lookup;
     uint32_t set = look_up(l1, request, &lookup);
     request->level = ADAMEM_LEVEL_L1;
     record(l1, request, set, lookup.missed);
+    adm_prefetch_note(&l1->prefetch, request, &lookup, request->time_ps);
     if (!adm_returns_data(request->op)) {
         write_through(l1, request);
     } else if (lookup.missed != 0) {
@@ -132,6 +166,7 @@ static void serve(struct adamem_l1 *l1, struct adamem_request *request)
     } else if (!adm_mshr_merge(&l1->mshrs, lookup.line, request)) {
         adm_respond(request, request->time_ps + l1->latency_ps);
     }
+    adm_prefetch_run(&l1->prefetch);
 }
 
 /* A hit can always be served. Anything else needs an entry, and the way below to be open. */
@@ -204,6 +239,7 @@ static void on_answer(struct adamem_link *link)
     if (adm_returns_data(own->op)) {
         ADM_OBSERVE_REQUEST(clock, own, .station = ADAMEM_STATION_L1_FILL, .time_ps = clock->now_ps,
                             .unit = l1->desc.sm);
+        adm_prefetch_show_fill(&l1->prefetch, adm_mshr_of(own), clock->now_ps);
         struct adm_queue complete = adm_mshr_fill(&l1->mshrs, adm_mshr_of(own));
         while (complete.head != NULL) {
             struct adamem_request *load = adm_request_of(adm_queue_pop(&complete));
@@ -236,25 +272,23 @@ static void on_touch(void *context, struct adamem_request *request)
     struct adamem_l1 *l1 = context;
     struct adm_lookup lookup;
     uint32_t set = look_up(l1, request, &lookup);
-    bool counted = request->cache & ADM_COUNTED_TOUCH;
     request->level = ADAMEM_LEVEL_L1;
-    if (counted) {
+    if (request->cache & ADM_COUNTED_TOUCH) {
         record(l1, request, set, lookup.missed);
+        adm_prefetch_note(&l1->prefetch, request, &lookup, request->time_ps);
     }
-    if (adm_returns_data(request->op) && lookup.missed == 0) {
-        return;
+    if (!adm_returns_data(request->op) || lookup.missed != 0) {
+        struct adamem_request own = *request;
+        own.sectors = adm_returns_data(request->op) ? (uint8_t)lookup.missed : request->sectors;
+        touch_below(l1, &own);
+        request->level = own.level;
+        request->dram_sectors = own.dram_sectors;
+        if (wants_pair(request)) {
+            own = pair_of(l1, *request);
+            touch_below(l1, &own);
+        }
     }
-    struct adamem_request own = *request;
-    own.sectors = adm_returns_data(request->op) ? (uint8_t)lookup.missed : request->sectors;
-    l1->counters.line_requests += counted;
-    adm_touch(l1->desc.below, &own);
-    request->level = own.level;
-    request->dram_sectors = own.dram_sectors;
-    if (wants_pair(request)) {
-        own = pair_of(l1, *request);
-        l1->counters.line_requests += counted;
-        adm_touch(l1->desc.below, &own);
-    }
+    adm_prefetch_run(&l1->prefetch);
 }
 
 static void adm_host_on_expect(void *context, const struct adamem_request *request)
@@ -294,6 +328,9 @@ enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct a
     adm_mshrs_init(&l1->mshrs, arena, desc.max_misses);
     adm_pool_init(&l1->write_buffer, arena, desc.max_stores);
     ADM_TRY(adm_cache_init(&l1->cache, desc.cache, desc.sm, arena, error));
+    l1->prefetch = (struct adm_prefetch_unit){
+        .cache = &l1->cache, .mshrs = &l1->mshrs, .issue = issue_prefetch};
+    ADM_TRY(adm_prefetch_init(&l1->prefetch, desc.prefetcher, error));
     *made = l1;
     return adm_clock_hold(clock, error);
 }
@@ -301,6 +338,7 @@ enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct a
 void adamem_l1_destroy(struct adamem_l1 *l1)
 {
     if (l1 != NULL) {
+        adm_prefetch_finish(&l1->prefetch);
         adm_cache_finish(&l1->cache);
         adm_clock_release(l1->domain->clock);
     }
@@ -308,12 +346,17 @@ void adamem_l1_destroy(struct adamem_l1 *l1)
 
 struct adm_l1_counters adm_l1_counters(const struct adamem_l1 *l1)
 {
-    return l1->counters;
+    struct adm_l1_counters counters = l1->counters;
+    counters.prefetch_sectors = l1->prefetch.issued_sectors;
+    counters.prefetch_useful_sectors = l1->prefetch.useful_sectors;
+    counters.prefetch_late_sectors = l1->prefetch.late_sectors;
+    return counters;
 }
 
 uint64_t adamem_l1_counter(const struct adamem_l1 *l1, const char *name)
 {
-    return adm_counter_named(name, ADM_PART_l1, &l1->counters);
+    struct adm_l1_counters counters = adm_l1_counters(l1);
+    return adm_counter_named(name, ADM_PART_l1, &counters);
 }
 
 void adm_l1_describe(const struct adamem_l1 *l1, struct adm_text *text)
@@ -342,14 +385,19 @@ void adamem_l1_flush(struct adamem_l1 *l1)
 void adamem_l1_carve(struct adamem_l1 *l1, uint64_t bytes)
 {
     const struct adamem_cache_desc *full = &l1->cache.desc;
-    uint64_t lines = (uint64_t)full->sets * full->ways;
-    lines -= adm_min(lines, adm_divide_up(bytes, full->line_bytes));
+    bytes += adm_min(bytes != 0 ? l1->desc.reserved_bytes : 0, UINT64_MAX - bytes);
     uint64_t sets = full->sets;
     uint64_t ways = full->ways;
-    if (l1->desc.carveout == ADAMEM_CARVEOUT_SETS) {
-        sets = adm_max(lines / ways, 1);
-    } else if (l1->desc.carveout == ADAMEM_CARVEOUT_WAYS) {
-        ways = adm_max((lines + sets / 2) / sets, 1);
+    uint64_t lines = sets * ways - adm_min(sets * ways - 1, adm_divide_up(bytes, full->line_bytes));
+    if (l1->desc.carveout == ADAMEM_CARVEOUT_DATA) {
+        sets = adm_min(sets, lines);
+    } else {
+        if (l1->desc.carveout == ADAMEM_CARVEOUT_SETS) {
+            sets = adm_max(lines / ways, 1);
+        } else if (l1->desc.carveout == ADAMEM_CARVEOUT_WAYS) {
+            ways = adm_max((lines + sets / 2) / sets, 1);
+        }
+        lines = sets * ways;
     }
-    adm_cache_resize(&l1->cache, (uint32_t)sets, (uint32_t)ways);
+    adm_cache_resize(&l1->cache, (uint32_t)sets, (uint32_t)ways, (uint32_t)lines);
 }

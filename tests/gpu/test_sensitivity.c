@@ -223,6 +223,7 @@ static const struct workload {
     {"l1 crossbar l2 dram", scatter, 16, 8, 0, 0, SMALL},
     {"l1 crossbar l2 dram", copy, 64, 4, 0, 0, SMALL},
     {"dram", copy, 64, 4, 0, 0, SMALL "dram.max_row_hits=2"},
+    {"dram", copy, 64, 4, 0, 0, SMALL "dram.ecc=true"},
 };
 
 /* Keys that are no rate, size or delay of the simulated hardware. */

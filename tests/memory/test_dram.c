@@ -123,6 +123,29 @@ static double read_interval_ns(size_t count, uint32_t banks, bool fresh_rows, un
     return (double)span_ps / 1000 / ((double)count / 2);
 }
 
+START_TEST(with_ecc_neighbours_share_one_read_of_their_check_bits)
+{
+    desc.ecc = 1;
+    desc.ecc_bytes = 2 * LINE;
+    create();
+    ck_assert_uint_eq(read_ns(0, ALL_SECTORS), 15 + 14 + (1 + 4) * 2 + 50);
+    ck_assert_uint_eq(read_ns(LINE, ALL_SECTORS), 14 + 4 * 2 + 50);
+    ck_assert(counter("dram.ecc_columns") == 1 && counter("dram.read_bytes") == 2 * LINE);
+}
+END_TEST
+
+START_TEST(with_ecc_a_write_reads_its_check_bits_and_any_partial_sector)
+{
+    desc.ecc = 1;
+    desc.ecc_bytes = LINE;
+    create();
+    struct adamem_request write = line_request(ADAMEM_OP_STORE, 0, ALL_SECTORS);
+    write.bytes[1] >>= _i;
+    sender_time_ps(&above, write);
+    ck_assert_uint_eq(counter("dram.ecc_columns"), 2 + _i);
+}
+END_TEST
+
 START_TEST(a_line_takes_one_activate_and_four_columns)
 {
     create();
@@ -340,6 +363,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, with_ecc_neighbours_share_one_read_of_their_check_bits);
+    tcase_add_loop_test(tests, with_ecc_a_write_reads_its_check_bits_and_any_partial_sector, 0, 2);
     tcase_add_test(tests, a_line_takes_one_activate_and_four_columns);
     tcase_add_test(tests, an_open_row_saves_the_activate_and_a_conflict_adds_the_precharge);
     tcase_add_test(tests, an_idle_row_closes);

@@ -30,6 +30,7 @@ static void set_up(void)
     desc = *rig.parts->l1;
     desc.clock_mhz = TEST_MHZ;
     desc.latency_cycles = HIT_NS;
+    desc.reserved_bytes = 0;
     desc.cache = &cache;
     desc.below = &below.port;
     create();
@@ -259,6 +260,21 @@ START_TEST(a_carve_out_of_half_halves_the_capacity)
 }
 END_TEST
 
+START_TEST(a_carve_out_of_the_data_leaves_the_tags_and_softens_the_knee)
+{
+    enum { LINES = 2 * SETS + 2 };
+    desc.carveout = ADAMEM_CARVEOUT_DATA;
+    create();
+    adamem_l1_carve(l1, (SETS * WAYS - LINES) * LINE);
+    ck_assert_uint_eq(lap_hits(WAYS, SETS * LINE), WAYS);
+    adamem_l1_flush(l1);
+    ck_assert_uint_eq(lap_hits(LINES, LINE), LINES);
+    adamem_l1_flush(l1);
+    /* One set has three lines for its two places, and only that one thrashes. */
+    ck_assert_uint_eq(lap_hits(LINES + 1, LINE), LINES + 1 - 3);
+}
+END_TEST
+
 START_TEST(a_touch_fills_at_once_and_counts_nothing)
 {
     const struct adamem_port *port = adamem_l1_port(l1);
@@ -331,6 +347,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_flush_drops_lines_and_still_answers);
     tcase_add_loop_test(tests, a_carve_out_of_half_halves_the_capacity, 0,
                         ADAMEM_CARVEOUT_NONE + 1);
+    tcase_add_test(tests, a_carve_out_of_the_data_leaves_the_tags_and_softens_the_knee);
     tcase_add_test(tests, a_touch_fills_at_once_and_counts_nothing);
     tcase_add_test(tests, a_load_of_a_pair_asks_l2_for_the_other_line_and_no_data);
     tcase_add_test(tests, a_request_waits_unchanged_while_l1s_own_goes_below);

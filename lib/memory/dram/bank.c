@@ -55,6 +55,7 @@ void adm_bank_activate(struct adm_channel *channel, struct adm_bank *bank, uint6
     }
     bank->open_row = bank->chosen->shown.row;
     bank->streak = 0;
+    bank->check_bits = 0;
     bank->last_activate = bank->last_use = cycle;
     bank->may_precharge = cycle + timing->ras;
     bank->may_activate = cycle + timing->rc;
@@ -96,6 +97,37 @@ void adm_bank_count(struct adamem_dram *dram, struct adm_bank *bank,
     }
 }
 
+/* How many of a write's sectors lack some of their bytes. */
+static uint32_t partial_sectors(const struct adamem_request *write, uint32_t sector_bytes)
+{
+    uint32_t partial = 0;
+    for (uint32_t left = write->sectors; left != 0; left &= left - 1) {
+        struct adamem_request whole;
+        adm_request_span(&whole, (uint64_t)adm_lowest_bit(left) * sector_bytes, sector_bytes,
+                         ADAMEM_MAX_LINE_BYTES, ADAMEM_MAX_LINE_BYTES);
+        partial += ((whole.bytes[0] & ~write->bytes[0]) | (whole.bytes[1] & ~write->bytes[1])) != 0;
+    }
+    return partial;
+}
+
+/* The cycles for which ECC holds the bus before a request's own columns. */
+static uint64_t ecc_cycles(struct adamem_dram *dram, struct adm_bank *bank,
+                           const struct adamem_request *request)
+{
+    uint64_t column = adm_dram_place(dram, request->address).column;
+    uint64_t check_bits =
+        (column * dram->desc.column_bytes / dram->desc.ecc_bytes) * 2 + bank->direction + 1;
+    uint64_t columns = check_bits != bank->check_bits;
+    bank->check_bits = check_bits;
+    if (bank->direction == ADM_WRITE) {
+        columns = 2 * columns + partial_sectors(request, dram->desc.column_bytes);
+    }
+    uint64_t idle = bank->direction == ADM_WRITE && columns != 0 ? dram->timing.ecc_write : 0;
+    dram->counters.ecc_columns += columns;
+    bank->counters.bus_cycles += columns * dram->timing.burst + idle;
+    return columns * dram->timing.ccd_long + idle;
+}
+
 void adm_bank_transfer(struct adm_channel *channel, struct adm_bank *bank, uint64_t cycle)
 {
     struct adamem_dram *dram = channel->dram;
@@ -107,6 +139,7 @@ void adm_bank_transfer(struct adm_channel *channel, struct adm_bank *bank, uint6
     bank->counters.bus_cycles += columns * timing->burst;
     dram->counters.row_hits += bank->streak != 0;
     dram->counters.turnarounds += direction != channel->bus;
+    cycle += dram->desc.ecc ? ecc_cycles(dram, bank, request) : 0;
     if (observed(channel)) {
         observe_columns(channel, bank, cycle);
     }

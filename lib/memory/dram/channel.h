@@ -25,7 +25,7 @@ struct adm_dram_timing {
     uint64_t column_to_data[2]; /* CL and CWL */
     uint64_t rcd[2];
     uint64_t rp, ras, rc, rrd, faw, wr, rtp, wtr_short, wtr_long, rtw, ccd_long, refi, rfc;
-    uint64_t row_idle, write_wait, write_idle;
+    uint64_t row_idle, write_wait, write_idle, ecc_write;
     uint64_t latency_ps;
 };
 
@@ -50,6 +50,7 @@ struct adm_bank {
     uint64_t may_precharge;
     uint64_t may_activate;   /* once it is precharged */
     uint64_t conflict_since; /* `chosen` has needed another row since then */
+    uint64_t check_bits;     /* which column of them it used last, from 1; 0 for none */
     struct adm_dram_entry *oldest[2];
     struct adm_dram_entry *youngest[2];
     struct adm_bank_counters counters;

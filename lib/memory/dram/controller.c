@@ -59,6 +59,7 @@ static struct adm_dram_timing timing_of(const struct adamem_dram_desc *desc,
         .row_idle = CYCLES(row_idle),
         .write_wait = CYCLES(write_wait),
         .write_idle = CYCLES(write_idle),
+        .ecc_write = CYCLES(ecc_write),
         .latency_ps = desc->latency_ns > 0 ? (uint64_t)(desc->latency_ns * 1e3) : 0,
     };
 #undef CYCLES
@@ -103,6 +104,7 @@ enum adamem_status adamem_dram_create(const struct adamem_dram_desc *given,
     ADM_REQUIRE("dram", desc.pins >= 1 && desc.column_bytes >= 1 && desc.write_batch >= 1);
     ADM_REQUIRE("dram", adm_is_entry_count(desc.read_entries));
     ADM_REQUIRE("dram", adm_is_entry_count(desc.write_entries));
+    ADM_REQUIRE("dram", !desc.ecc || desc.ecc_bytes >= 1);
     ADM_REQUIRE("dram", desc.refresh_phase >= 0 && desc.refresh_phase <= 1);
     struct adm_domain *domain = NULL;
     enum adamem_status status = ADAMEM_OK;
