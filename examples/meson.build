@@ -8,8 +8,10 @@ foreach path : [
 endforeach
 
 # A plugin links to nothing: adamem_run supplies the library's functions.
-example_plugin = shared_module(
-  'plugin', 'plugin/plugin.c',
-  name_prefix: '',
-  include_directories: public_include,
-)
+foreach name : ['prefetch', 'scheduler', 'plugin']
+  set_variable('example_' + name, shared_module(
+    name, 'plugin' / name + '.c',
+    name_prefix: '',
+    include_directories: public_include,
+  ))
+endforeach

@@ -16,3 +16,13 @@ foreach name : ['contract', 'report', 'inputs', 'sweep', 'traces', 'html', 'samp
     timeout: 600,
   )
 endforeach
+
+if is_variable('example_prefetch')
+  test(
+    'plugins', python,
+    args: ['-B', files('test_plugins.py')],
+    depends: [adamem_run, example_prefetch, example_scheduler],
+    suite: 'run',
+    env: test_env,
+  )
+endif
