@@ -11,8 +11,12 @@ subdir('memory')
 subdir('gpu')
 subdir('config')
 subdir('input')
+report_dep = dependency('jansson', required: false)
+if report_dep.found()
+  subdir('report')
+endif
 
-library_deps = [yaml_dep, threads_dep, math_dep, zlib_dep, lzma_dep, zstd_dep]
+library_deps = [yaml_dep, threads_dep, math_dep, zlib_dep, lzma_dep, zstd_dep, report_dep]
 library_args = [
   '-DADM_VERSION="@0@"'.format(meson.project_version()),
   '-DADM_HAVE_ZLIB=@0@'.format(zlib_dep.found().to_int()),

@@ -55,7 +55,11 @@ struct adamem_step {
     uint32_t sectors; /* a mask */
     bool hit;         /* nothing had to be fetched */
 
-    /* At ADAMEM_STATION_ISSUE. In a stream `operation` is NULL and `position` counts accesses. */
+    /*
+     * At ADAMEM_STATION_ISSUE. In a stream `operation` is NULL and `position` counts accesses.
+     * There `count` is the bytes from `address`, or 0 for another shape. An access that is longer
+     * than the entry takes is cut up, and returns once more for each of `index` further pieces.
+     */
     const struct adamem_operation *operation;
     uint64_t block;    /* in input order, from 0 */
     uint64_t position; /* among the warp's instructions, from 0 */

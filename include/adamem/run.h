@@ -316,6 +316,11 @@ struct adamem_run_options {
      * does not depend on it. A GPU with an observer, or with a plugin, uses one.
      */
     uint32_t threads;
+    /*
+     * Called before each piece of work, copies too, once its pages have their frames. Of `result`,
+     * only `work`, `start_ps` and `carveout_bytes` are set.
+     */
+    void (*on_start)(void *context, const struct adamem_result *result);
 };
 
 /*

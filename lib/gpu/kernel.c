@@ -73,6 +73,7 @@ enum adamem_status adm_run_kernel(struct adm_run *run)
     result->blocks_per_sm = adamem_sm_occupancy(sm, &run->work, &result->occupancy_limit);
     result->carveout_bytes = adm_carveout_bytes(run->gpu, &run->work, result->blocks_per_sm);
     warn_if_too_large(run, sm);
+    adm_run_announce(run);
     for (uint32_t i = 0; i < machine->sm_count; i++) {
         adamem_l1_carve(machine->cores[i].l1, result->carveout_bytes);
         adm_tlb_fix_pages(machine->cores[i].tlb, run->work.flags & ADAMEM_WORK_CONCURRENT);

@@ -38,11 +38,21 @@ enum adamem_status adm_run_step(struct adm_run *run, uint64_t limit_ps, bool loc
     return adm_run_poll(run, 1 + cycles);
 }
 
+void adm_run_announce(const struct adm_run *run)
+{
+    if (run->options.on_start != NULL) {
+        run->options.on_start(run->options.context, &run->result);
+    }
+}
+
 static enum adamem_status run_copy(struct adm_run *run)
 {
     const struct adamem_work *copy = &run->work;
     ADM_TRY(
         adamem_page_table_map(run->gpu->machine->pages, copy->address, copy->bytes, &run->error));
+    run->result = (struct adamem_result){
+        .size = sizeof run->result, .work = copy, .start_ps = adamem_gpu_now_ps(run->gpu)};
+    adm_run_announce(run);
     uint64_t piece = (uint64_t)EFFORT_BETWEEN_POLLS * ADAMEM_MAX_LINE_BYTES;
     for (uint64_t done = 0; run->options.copies_fill_l2 && done < copy->bytes; done += piece) {
         ADM_TRY(adamem_gpu_copy(run->gpu, copy->address + done, adm_min(piece, copy->bytes - done),
@@ -122,6 +132,9 @@ static enum adamem_status run_work(struct adm_run *run)
                                          .occupancy_limit = "",
                                          .timed_share = run->options.mode != ADAMEM_RUN_UNTIMED};
     adm_gpu_catch_up(run->gpu);
+    if (work->kind == ADAMEM_WORK_STREAM) {
+        adm_run_announce(run);
+    }
     ADM_TRY(work->kind == ADAMEM_WORK_KERNEL ? adm_run_kernel(run) : adm_run_streams(run));
     for (uint32_t i = 0; i < machine->sm_count; i++) {
         ADM_TRY(adamem_tlb_status(machine->cores[i].tlb, &run->error));

@@ -32,6 +32,7 @@ enum adamem_status adm_run_poll(struct adm_run *run, uint64_t effort);
 enum adamem_status adm_run_step(struct adm_run *run, uint64_t limit_ps, bool lock_step);
 
 /* Each runs the present work, and adds it to `tally`. */
+void adm_run_announce(const struct adm_run *run); /* calls `on_start` */
 enum adamem_status adm_run_kernel(struct adm_run *run);
 enum adamem_status adm_run_streams(struct adm_run *run);
 

@@ -22,6 +22,7 @@ struct stream {
     uint64_t lanes[ADAMEM_LANES]; /* the source's are valid only until its next call */
     uint64_t earliest_ps;
     uint64_t position;
+    uint64_t address; /* of the whole access, untranslated */
     struct adm_site_span site;
     uint32_t number;
     uint32_t in_flight;
@@ -106,6 +107,7 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
     }
     access->tag = run->tag = adm_next_tag(run->gpu->machine->responses.clock, run->tag);
     stream->first_piece = true;
+    stream->address = adm_first_address(access);
     ADM_TRY(set_earliest(run, stream, due));
     return find_site(run, stream);
 }
@@ -176,14 +178,26 @@ static bool start_to_wait(struct streams *streams, struct stream *stream)
     return true;
 }
 
+static void observe_issue(struct adm_run *run, const struct stream *stream)
+{
+    const struct adamem_access *piece = &stream->piece;
+    uint64_t rest = stream->has_rest ? stream->rest.bytes : 0;
+    bool is_span = (piece->mask | piece->sectors | piece->byte_mask[0] | piece->byte_mask[1]) == 0;
+    ADM_OBSERVE(run->gpu->machine->responses.clock, .station = ADAMEM_STATION_ISSUE,
+                .tag = piece->tag, .time_ps = adamem_gpu_now_ps(run->gpu),
+                .address = stream->address, .op = piece->op, .unit = piece->sm,
+                .position = stream->position, .site = piece->site,
+                .count = is_span ? (uint32_t)(piece->bytes + rest) : 0,
+                .index = (uint32_t)adm_divide_up(
+                    rest, (uint64_t)run->gpu->design.parts->l2->cache->line_bytes *
+                              (piece->entry == ADAMEM_ENTRY_SM ? ADAMEM_LANES : 1)));
+}
+
 static void send_piece(struct adm_run *run, struct stream *stream)
 {
     const struct adamem_access *piece = &stream->piece;
     if (stream->first_piece) {
-        ADM_OBSERVE(run->gpu->machine->responses.clock, .station = ADAMEM_STATION_ISSUE,
-                    .tag = piece->tag, .time_ps = adamem_gpu_now_ps(run->gpu),
-                    .address = adm_first_address(piece), .op = piece->op, .unit = piece->sm,
-                    .position = stream->position);
+        observe_issue(run, stream);
         stream->position++;
         stream->first_piece = false;
     }

@@ -8,6 +8,7 @@ import('pkgconfig').generate(
 static_modules = []
 foreach name, dependency : {
   'yaml-0.1': yaml_dep, 'zlib': zlib_dep, 'liblzma': lzma_dep, 'libzstd': zstd_dep,
+  'jansson': report_dep,
 }
   static_modules += dependency.found() ? [name] : []
 endforeach

@@ -4,7 +4,7 @@
 
 #include "tool.h"
 
-#define GRID_MAX_COLUMNS 12
+#define GRID_MAX_COLUMNS 32
 
 struct grid {
     size_t columns;

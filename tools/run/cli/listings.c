@@ -64,6 +64,31 @@ void list_keys(FILE *stream, const struct adamem_config *config, bool json)
     print_listing(stream, &grid, json);
 }
 
+void list_presets(FILE *stream, bool json)
+{
+    json_t *presets = json_array();
+    for (size_t i = 0; adamem_preset_name_at(i); i++) {
+        struct adamem_config *config = NULL;
+        char lines[4096];
+        adamem_config_create(adamem_preset_name_at(i), &config, NULL);
+        adamem_config_describe(tool_need(config), lines, sizeof lines);
+        adamem_config_destroy(config);
+        tool_json_append(
+            presets, json_pack("{ss ss}", "name", adamem_preset_name_at(i), "description", lines));
+        if (!json) {
+            fprintf(stream, "%s%s\n", i ? "\n" : "", adamem_preset_name_at(i));
+            char *rest = NULL;
+            for (char *line = lines; (line = strtok_r(line, "\n", &rest)); line = NULL) {
+                fprintf(stream, "  %s\n", line);
+            }
+        }
+    }
+    if (json) {
+        tool_json_print(stream, json_incref(presets));
+    }
+    json_decref(presets);
+}
+
 char *config_yaml(const struct adamem_config *config)
 {
     size_t capacity = adamem_config_print(config, NULL, 0) + 1;

@@ -6,6 +6,7 @@
 
 void list_counters(FILE *stream, bool json);
 void list_keys(FILE *stream, const struct adamem_config *config, bool json);
+void list_presets(FILE *stream, bool json);
 /* The configuration as YAML, for free(). */
 char *config_yaml(const struct adamem_config *config);
 

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #define SCREEN_COLUMNS 80
 #define HELP_COLUMN 27
@@ -38,21 +37,33 @@ static const struct option_row {
     {"plugin", "FILE", "load replacement policies, hashes or DRAM schedulers", .take = take_plugin},
     {"print-config", NULL, "print the resolved configuration as YAML", FIELD(print_config)},
     {"list-keys", NULL, "list the keys with their values and meanings", FIELD(list_keys)},
+    {"list-presets", NULL, "list the presets with their sizes and peaks", FIELD(list_presets)},
 
     {"format", "NAME", "skip detection", .take = take_format, .heading = "\nThe input:"},
     {"kernels", "LIST", "run only these, as in 2,5-7,'*gemm*'", FIELD(reading.kernels)},
     {"param", "NAME=VALUE", "set a parameter of a kernel description", .take = take_parameter,
      .letter = 'D'},
+    {"compile-flag", "FLAG", "pass FLAG to the compiler of .cu and .ptx files",
+     .take = take_compile_flag},
     {"copies-fill-l2", NULL, "let copies from the host fill L2", FIELD(copies_fill_l2)},
     {"array", "NAME=ADDR:BYTES", "name an address range for the report", .take = take_array},
     {"loads-in-flight", "N", "loads that a warp overlaps, if there are no registers",
      FIELD(reading.loads_in_flight), .most = UINT32_MAX},
+    {"columns", "LIST", "the columns of an address list, as in pc,op,address,-",
+     FIELD(reading.columns)},
     {"entry", "l1|l2|dram", "where a trace without warps enters,", .take = take_entry},
     {"access-bytes", "N", "its access size where a line gives none,", FIELD(reading.access_bytes),
-     .most = 4096},
+     .most = 1 << 24},
     {"in-flight", "N", "how many of its accesses may be open at once,",
      FIELD(reading.max_in_flight), .most = UINT32_MAX},
     {"radix", "10|16", "and the base of its addresses without 0x", .take = take_radix},
+
+    {"compare", NULL, "run each input alone, and show them side by side", FIELD(compare),
+     .heading = "\nThe run:"},
+    {"estimate", NULL, "time only a sample of the work, and state the error", FIELD(estimate)},
+    {"untimed", NULL, "run the caches and TLBs alone, and only count", FIELD(untimed)},
+    {"threads", "N", "threads for one simulation (default: the idle cores)", FIELD(threads),
+     .most = 1024},
 
     {"json", NULL, "one JSON object instead of text", FIELD(json), .heading = "\nThe report:"},
     {"output", "FILE", "write it to FILE; .json and .jsonl imply --json", FIELD(output),
@@ -60,6 +71,9 @@ static const struct option_row {
     {"html", "FILE", "also write a self-contained page with charts", FIELD(html)},
     {"each", NULL, "report every launch as well as the total", FIELD(each)},
     {"full", NULL, "all rows, and all counters with their Nsight names", FIELD(full)},
+    {"reuse", NULL, "split misses into compulsory, capacity and conflict", FIELD(reuse)},
+    {"log", "KIND=FILE", "CSV of requests, l1-misses, l2-misses or dram-commands",
+     .take = take_log},
     {"per", "LIST", "counters for each sm, slice, controller or bank", .take = take_per},
     {"interval", "TIME", "counters for each interval, as in 500ns or 2us", .take = take_interval},
     {"follow", "WHICH",
@@ -70,9 +84,12 @@ static const struct option_row {
      FIELD(list_counters)},
     {"quiet", NULL, "show no progress", FIELD(quiet), .letter = 'q'},
 
-    {"sweep", "NAME=VALUES", "a key or parameter over 2,4,8 or 0..32 or 0..32:4",
+    {"sweep", "NAME=VALUES",
+     "a key, a parameter or config, over values such as\n"
+     "                           2,4,8 or 0..32 or 0..1:0.25 or 1K..1M:x2",
      .take = take_sweep,
      .heading = "\nSweeps, with one CSV row (or with --json one line) for each point:"},
+    {"fields", "LIST", "only these columns, as in time_ns,l2.hit_rate", FIELD(fields)},
     {"jobs", "N", "points to run at once (default: all cores)", FIELD(jobs), .most = 1024,
      .letter = 'j'},
     {"shard", "I/N", "run only part I of N, counting from 1", .take = take_shard},
@@ -162,42 +179,64 @@ static int take_all(int argc, char **argv, struct options *options)
     return status;
 }
 
-static bool is_standard_stream(const char *path)
-{
-    return !path || strcmp(path, "-") == 0;
-}
-
-static bool same_file(const char *one, const char *other)
-{
-    struct stat first;
-    struct stat second;
-    return !is_standard_stream(one) && !is_standard_stream(other) && stat(one, &first) == 0 &&
-           stat(other, &second) == 0 && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static int check_files(const struct options *options)
-{
-    const char *html = options->html;
-    const char *output = options->output ? options->output : "-";
-    if (html && (strcmp(html, output) == 0 || same_file(html, output))) {
-        return tool_usage("--html and the report cannot both go to '%s'", html);
-    }
-    size_t from_stdin = 0;
-    for (size_t i = 0; i <= options->inputs.count; i++) {
-        bool is_input = i < options->inputs.count;
-        const char *path = is_input ? options->inputs.items[i] : options->config.name;
-        if (same_file(path, output) || same_file(path, html)) {
-            return tool_usage("the output would overwrite '%s', which this run reads", path);
-        }
-        from_stdin += is_input && is_standard_stream(path);
-    }
-    return from_stdin > 1 ? tool_usage("standard input can be read only once") : TOOL_DONE;
-}
-
 bool options_list(const struct options *options)
 {
-    return options->print_config || options->list_keys || options->list_counters;
+    return options->print_config || options->list_keys || options->list_counters ||
+           options->list_presets;
+}
+
+bool options_log(const struct options *options)
+{
+    bool any = false;
+    for (size_t kind = 0; kind < LOG_KINDS; kind++) {
+        any |= options->logs[kind] != NULL;
+    }
+    return any;
+}
+
+bool options_detail(const struct options *options)
+{
+    return *options->per || options->follow.nth || options->interval_ps || options->each ||
+           options->full;
+}
+
+static int check_combination(const struct options *options)
+{
+    size_t from_stdin = 0;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        from_stdin += strcmp(options->inputs.items[i], "-") == 0;
+    }
+    bool sweeps = options->sweeps.count;
+    bool watches_time = options->interval_ps || options->follow.nth ||
+                        options->logs[LOG_REQUESTS] || options->logs[LOG_DRAM_COMMANDS];
+    const struct {
+        bool holds;
+        const char *message;
+    } mistakes[] = {
+        {!options->inputs.count && !options_list(options),
+         "no input: give a trace, a kernel description, or - for standard input"},
+        {from_stdin > 1, "standard input can be read only once"},
+        {!sweeps && (options->shards || options->fields), "--shard and --fields need --sweep"},
+        {sweeps &&
+             (options_detail(options) || options_log(options) || options->html || options->compare),
+         "a sweep writes one row a point, so it cannot be combined with --html, --log, --compare, "
+         "--follow, --per, --interval, --each or --full"},
+        {options->compare && (options->inputs.count < 2 || options->inputs.count > MAX_COMPARED),
+         "--compare takes from 2 to 16 inputs"},
+        {options->compare && options_log(options), "--log cannot be combined with --compare"},
+        {options->estimate && options->untimed, "choose one of --estimate and --untimed"},
+        {options->estimate && (watches_time || options_log(options) || options->reuse),
+         "--estimate skips most of the work, so it cannot be combined with --log, --reuse, "
+         "--follow or --interval"},
+        {options->untimed && watches_time, "--untimed has no times for --follow, --interval, or a "
+                                           "--log of requests or dram-commands"},
+    };
+    for (size_t i = 0; i < ADM_COUNT(mistakes); i++) {
+        if (mistakes[i].holds) {
+            return tool_usage("%s", mistakes[i].message);
+        }
+    }
+    return TOOL_DONE;
 }
 
 int options_parse(int argc, char **argv, struct options *options)
@@ -209,18 +248,7 @@ int options_parse(int argc, char **argv, struct options *options)
     }
     const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
     options->json |= suffix && (!strcasecmp(suffix, ".json") || !strcasecmp(suffix, ".jsonl"));
-    if (!options->inputs.count && !options_list(options)) {
-        return tool_usage("no input: give a trace, a kernel description, or - for standard input");
-    }
-    if (options->shards && !options->sweeps.count) {
-        return tool_usage("--shard needs --sweep");
-    }
-    if (options->sweeps.count && (options->per || options->html || options->follow.nth ||
-                                  options->interval_ps || options->each || options->full)) {
-        return tool_usage("a sweep writes one row a point, so it cannot be combined with --html, "
-                          "--follow, --per, --interval, --each or --full");
-    }
-    return check_files(options);
+    return check_combination(options);
 }
 
 void options_free(struct options *options)
@@ -231,6 +259,7 @@ void options_free(struct options *options)
     free(options->arrays);
     free(options->inputs.items);
     free(options->parameters.items);
+    free(options->compile_flags.items);
     free(options->sweeps.items);
     tool_config_free(&options->config);
 }

@@ -9,9 +9,10 @@
 /* Of the JSON report and of a sweep's rows. */
 #define REPORT_SCHEMA 1
 
-/* What keeps counters of its own. */
-enum unit_kind { UNIT_SM, UNIT_SLICE, UNIT_CONTROLLER, UNIT_BANK, UNIT_KINDS };
-extern const char *const unit_kind_names[UNIT_KINDS];
+#define MAX_COMPARED 16
+
+enum log_kind { LOG_REQUESTS, LOG_L1_MISSES, LOG_L2_MISSES, LOG_DRAM_COMMANDS, LOG_KINDS };
+extern const char *const log_kind_names[LOG_KINDS];
 
 /* The terms by which --follow picks an instruction. */
 enum follow_term {
@@ -45,6 +46,7 @@ struct options {
     bool print_config;
     bool list_keys;
     bool list_counters;
+    bool list_presets;
 
     struct words inputs;
     struct words parameters;
@@ -53,18 +55,27 @@ struct options {
     struct adamem_range *arrays;
     size_t array_count;
     bool copies_fill_l2;
+    struct words compile_flags;
+
+    bool estimate;
+    bool untimed;
+    bool compare;
+    uint32_t threads; /* 0: the idle cores */
 
     bool json;
     bool each;
     bool full;
     bool quiet;
-    unsigned per; /* a bit for each enum unit_kind */
+    bool reuse;
+    char per[32]; /* each kind of unit once, with commas */
     uint64_t interval_ps;
     const char *output;
     const char *html;
+    const char *logs[LOG_KINDS];
     struct follow_choice follow;
 
     struct words sweeps;
+    const char *fields;
     uint32_t jobs;   /* 0: one for each core */
     uint32_t shard;  /* from 1 */
     uint32_t shards; /* 0 without --shard */
@@ -74,6 +85,10 @@ struct options {
 int options_parse(int argc, char **argv, struct options *options);
 /* Whether they ask for a listing in place of a run. */
 bool options_list(const struct options *options);
+/* Whether they ask for any --log. */
+bool options_log(const struct options *options);
+/* Whether they ask for more than the report's usual screen. */
+bool options_detail(const struct options *options);
 void options_print_help(void);
 void options_free(struct options *options);
 

@@ -1,6 +1,7 @@
 /* Catches the signals that ask a run to stop, and draws the progress line. */
 #include "cli/progress.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -8,10 +9,12 @@
 
 #define QUIET_START_S 0.5
 #define REFRESH_S 0.2
+#define LONG_RUN_S 120
 #define SIGNAL_EXIT_BASE 128
 #define ERASE_LINE "\r\033[K"
 
 static volatile sig_atomic_t caught_signal;
+static pid_t followed_parent;
 
 static void on_signal(int number)
 {
@@ -38,9 +41,14 @@ void interrupt_catch(void)
     }
 }
 
+void interrupt_follow(pid_t parent)
+{
+    followed_parent = parent;
+}
+
 int interrupt_signal(void)
 {
-    return caught_signal;
+    return followed_parent && getppid() != followed_parent ? SIGHUP : caught_signal;
 }
 
 int interrupt_exit_status(int status)
@@ -84,12 +92,12 @@ void progress_show(struct progress *progress, double share, const char *detail)
     progress->next_s = progress->start_s + spent_s + REFRESH_S;
     progress->shown = true;
     fprintf(stderr, ERASE_LINE "%s", detail);
+    double shown_s = share > 1e-6 ? spent_s * fmax(1 - share, 0) / share : spent_s;
     if (share > 1e-6) {
         fprintf(stderr, ", %.0f %% done", 100 * share);
-        print_duration(share < 1 ? spent_s * (1 - share) / share : 0, "left");
-    } else {
-        print_duration(spent_s, "so far");
     }
+    print_duration(shown_s, share > 1e-6 ? "left" : "so far");
+    fputs(progress->hint && shown_s >= LONG_RUN_S ? progress->hint : "", stderr);
     fflush(stderr);
 }
 

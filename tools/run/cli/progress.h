@@ -3,12 +3,15 @@
 #define RUN_PROGRESS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* The longest that a wait may go without looking for a signal or refreshing the line. */
 #define WAKE_MS 200
 
 /* From now on SIGINT, SIGTERM and SIGHUP only ask the run to stop. */
 void interrupt_catch(void);
+/* From now on, the end of this process's parent counts as SIGHUP. */
+void interrupt_follow(pid_t parent);
 /* The signal that asked, or 0. */
 int interrupt_signal(void);
 /* 128 plus that signal, as shells report it, or else `status`. */
@@ -17,6 +20,7 @@ int interrupt_exit_status(int status);
 struct progress {
     bool enabled;
     bool shown;
+    const char *hint; /* shown while minutes are left; or NULL */
     double start_s;
     double next_s;
 };

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-const char *const unit_kind_names[UNIT_KINDS] = {"sm", "slice", "controller", "bank"};
+const char *const log_kind_names[LOG_KINDS] = {"requests", "l1-misses", "l2-misses",
+                                               "dram-commands"};
 const char *const follow_term_names[FOLLOW_TERMS] = {"kernel",      "block", "warp",
                                                      "instruction", "line",  "pc"};
 
@@ -108,14 +109,43 @@ int take_array(const char *text, struct options *options)
     return TOOL_DONE;
 }
 
+int take_compile_flag(const char *text, struct options *options)
+{
+    words_add(&options->compile_flags, text);
+    return TOOL_DONE;
+}
+
+int take_log(const char *text, struct options *options)
+{
+    const char *at = text;
+    size_t kind = find_word(&at, "=", log_kind_names, LOG_KINDS);
+    if (kind == LOG_KINDS || !*at || !at[1]) {
+        return tool_usage("--log takes requests=FILE, l1-misses=FILE, l2-misses=FILE or "
+                          "dram-commands=FILE, not '%s'",
+                          text);
+    }
+    if (options->logs[kind]) {
+        return tool_usage("--log names %s twice", log_kind_names[kind]);
+    }
+    options->logs[kind] = at + 1;
+    return TOOL_DONE;
+}
+
 int take_per(const char *text, struct options *options)
 {
+    static const char *const kinds[] = {"sm", "slice", "controller", "bank"};
     for (const char *at = text; at; at = adm_scan_text(at, ",")) {
-        options->per |= 1U << find_word(&at, ",", unit_kind_names, UNIT_KINDS);
+        size_t kind = find_word(&at, ",", kinds, ADM_COUNT(kinds));
+        if (kind == ADM_COUNT(kinds)) {
+            return tool_usage("--per takes a list of sm, slice, controller and bank, not '%s'",
+                              text);
+        }
+        size_t length = strlen(options->per);
+        if (!strstr(options->per, kinds[kind])) {
+            snprintf(options->per + length, sizeof options->per - length, "%s,", kinds[kind]);
+        }
     }
-    return options->per >> UNIT_KINDS
-               ? tool_usage("--per takes a list of sm, slice, controller and bank, not '%s'", text)
-               : TOOL_DONE;
+    return TOOL_DONE;
 }
 
 int take_interval(const char *text, struct options *options)

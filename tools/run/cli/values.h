@@ -11,6 +11,8 @@ int take_parameter(const char *text, struct options *options);
 int take_array(const char *text, struct options *options);
 int take_entry(const char *text, struct options *options);
 int take_radix(const char *text, struct options *options);
+int take_compile_flag(const char *text, struct options *options);
+int take_log(const char *text, struct options *options);
 int take_per(const char *text, struct options *options);
 int take_interval(const char *text, struct options *options);
 int take_follow(const char *text, struct options *options);

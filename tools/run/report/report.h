@@ -1,21 +1,23 @@
 /*
- * The three forms of the report. Text and JSON write each kernel as it finishes, so that memory
- * does not follow their number.
+ * The report as text and as JSON. Both write each kernel as it finishes, so that memory does not
+ * follow their number.
  */
 #ifndef RUN_REPORT_H
 #define RUN_REPORT_H
 
+#include "cli/members.h"
 #include "simulation/simulation.h"
 
 /* For `on_kernel`. */
-bool report_text_kernel(const struct simulation *simulation, const struct adamem_result *result);
-bool report_json_kernel(const struct simulation *simulation, const struct adamem_result *result);
+bool report_text_kernel(const struct simulation *simulation, const char *json);
+bool report_json_kernel(const struct simulation *simulation, const char *json);
 
-/* The rest, after a run in which a kernel finished. False if the intervals could not be read back.
- */
-bool report_text_finish(struct simulation *simulation);
-bool report_json_finish(struct simulation *simulation);
+/* The rest, once a kernel has finished. False if the intervals could not be read back. */
+bool report_text_finish(const struct simulation *simulation);
+bool report_json_finish(const struct simulation *simulation);
 
-void report_html(const struct simulation *simulation, FILE *stream);
+/* `results` is a list of reports. */
+void report_text_comparison(FILE *stream, const json_t *results,
+                            const struct adamem_config *config);
 
 #endif

@@ -1,22 +1,14 @@
-/* The sentences at the top of a report: the setup, the time, the limit, latency and stalls. */
+/* The sentences at the top of a report: findings, the setup, the time, the limit and stalls. */
 #include "report/sections.h"
 
-#include "summary/figure.h"
-
-#include <adamem/config.h>
-
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define STALL_PREFIX "stall."
 #define STALLS_SHOWN 3
 #define SMALLEST_STALL 0.01
-/* Load counts as uneven where the mean instance has less than this share of the busiest one's. */
-#define UNEVEN 0.75
-
-const struct percentile percentiles[PERCENTILES] = {
-    {"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1}};
 
 /* Ends `text`. An empty one adds no row. */
 static void add_row(struct grid *grid, const char *label, struct adm_text text)
@@ -27,120 +19,147 @@ static void add_row(struct grid *grid, const char *label, struct adm_text text)
     }
 }
 
-char *title_text(const struct summary *summary)
+char *title_text(const struct view *view)
 {
-    if (summary->kernels.count != 1) {
-        return tool_format("%s", figure_plural(summary->launches, "kernel").text);
+    uint64_t launches = count_at(view->part, "launches");
+    const json_t *kernels = member(view->part, "by_kernel");
+    if (json_array_size(kernels) > 1) {
+        return tool_format("%s", adm_figure_plural(launches, "kernel").text);
     }
-    const struct kernel_sum *kernel = summary->kernels.records[0];
-    return summary->launches == 1 ? tool_format("%s", kernel->name)
-                                  : tool_format("%s launches of %s",
-                                                figure_count(summary->launches).text, kernel->name);
+    const char *name = text_at(kernels ? json_array_get(kernels, 0) : view->part, "name");
+    return launches > 1 ? tool_format("%s launches of %s", adm_figure_count(launches).text, name)
+                        : tool_format("%s", name);
 }
 
-static struct adm_text time_text(const struct summary *summary, const struct geometry *geometry)
+char *place_text(const json_t *site)
+{
+    const char *pc = text_at(site, "pc");
+    if (member(site, "line")) {
+        return tool_format("line %" PRIu64, count_at(site, "line"));
+    }
+    /* A format without PCs gives 0 for all. */
+    if (!*pc || strcmp(pc, "0x0") == 0) {
+        return tool_format("%s", "");
+    }
+    pc += strlen("0x");
+    return tool_format("pc %.*s%s", strlen(pc) < 4 ? 4 - (int)strlen(pc) : 0, "000", pc);
+}
+
+static struct adm_text finding_text(const struct view *view, const json_t *finding)
+{
+    char *place = place_text(finding);
+    const char *kernel = view_kernel_of(view, finding);
+    const char *array = text_at(finding, "array");
+    struct adm_text text = {0};
+    adm_text_add(&text, "Up to %s (%s%.0f %%)", view_time(view, finding, "cost_ns").text,
+                 view->mark, 1e5 * number_at(finding, "cost_ns") / view->time_ps);
+    adm_text_add(&text, "%s%.60s%s", *kernel ? " in " : "", kernel,
+                 strlen(kernel) > 60 ? "..." : "");
+    if (*place || *array) {
+        adm_text_add(&text, "%s%s%s%s%s%s", *place ? " at " : "", place,
+                     member(finding, "op") ? ", " : "", text_at(finding, "op"), *array ? " " : "",
+                     array);
+    }
+    adm_text_add(&text, ". %s.", text_at(finding, "cause"));
+    free(place);
+    return text;
+}
+
+void findings_grid(const struct view *view, size_t most, struct grid *grid)
+{
+    size_t count = length_at(view->part, "findings");
+    grid_init(grid, "ll", "|");
+    for (size_t i = 0; i < count && i < most; i++) {
+        const json_t *finding = json_array_get(member(view->part, "findings"), i);
+        add_row(grid, "Finding", finding_text(view, finding));
+        grid_text(grid, "  Try");
+        grid_take(grid, tool_format("%s.", text_at(finding, "advice")));
+    }
+    if (count > most) {
+        grid_text(grid, "");
+        grid_take(grid, tool_format("... and %zu smaller; --full shows all", count - most));
+    } else if (!count && !isnan(view->time_ps)) {
+        grid_text(grid, "Findings");
+        grid_text(grid, "none that would save a tenth of a kernel's time");
+    }
+}
+
+static struct adm_text time_text(const struct view *view)
 {
     struct adm_text text = {0};
-    adm_text_add(&text, "%s, or %s SM cycles at %g MHz", figure_time((double)summary->time_ps).text,
-                 figure_count(summary->cycles).text, geometry->sm_clock_mhz);
-    if (summary->overhead_ps) {
+    if (isnan(view->time_ps)) {
+        adm_text_add(&text, "not simulated: --untimed only counts");
+        return text;
+    }
+    adm_text_add(&text, "%s, or %s%s SM cycles at %g MHz",
+                 view_time(view, view->part, "time_ns").text, view->mark,
+                 adm_figure_count(count_at(view->part, "cycles")).text,
+                 view_setting(view, "sm.clock_mhz"));
+    if (number_at(view->part, "overhead_ns") > 0) {
         adm_text_add(&text, ", of which %s is launch overhead",
-                     figure_time((double)summary->overhead_ps).text);
+                     adm_figure_time(1e3 * number_at(view->part, "overhead_ns")).text);
     }
     return text;
 }
 
-static struct adm_text resource_limit_text(const struct summary *summary,
-                                           const struct limit_sum *limit)
-{
-    const struct resource_sum *resource = summary_resource(summary, limit->name);
-    double active_ps = (double)limit->active_ps;
-    bool uneven = limit->busy_ps < UNEVEN * limit->busiest_ps;
-    struct adm_text text = {0};
-    adm_text_add(&text, "%s (%s), %sbusy %s of the time%s", resource->meaning, resource->name,
-                 uneven ? "the busiest one " : "",
-                 figure_percent((uneven ? limit->busiest_ps : limit->busy_ps) / active_ps).text,
-                 limit->time_ps > limit->active_ps ? " after launch" : "");
-    if (uneven) {
-        adm_text_add(&text, "; the load is uneven, and the mean is %s",
-                     figure_percent(limit->busy_ps / active_ps).text);
-    }
-    return text;
-}
-
-static struct adm_text latency_limit_text(const struct summary *summary)
+static struct adm_text estimate_text(const struct view *view)
 {
     struct adm_text text = {0};
-    adm_text_add(&text, "latency%s: no resource is near its peak",
-                 summary->launch.is_stream ? ", or the trace's own pace" : "");
-    const struct resource_sum *busiest = NULL;
-    for (size_t i = 0; i < summary->resources.count; i++) {
-        const struct resource_sum *resource = summary->resources.records[i];
-        busiest = resource->busiest_ps > (busiest ? busiest->busiest_ps : 0) ? resource : busiest;
-    }
-    if (busiest && summary->launches == 1) {
-        double active_ps = (double)(summary->time_ps - summary->overhead_ps);
-        adm_text_add(&text, " (the nearest is %s, at %s)", busiest->name,
-                     figure_percent(busiest->busiest_ps / active_ps).text);
+    if (*view->mark) {
+        adm_text_add(&text,
+                     "%s of the work was timed, and ~ marks what is scaled from it. The time is "
+                     "good to about %s",
+                     adm_figure_percent(number_at(view->part, "estimate/timed_share")).text,
+                     adm_figure_percent(number_at(view->part, "estimate/error")).text);
+    } else if (member(view->part, "estimate")) {
+        adm_text_add(&text, "the work was too small to sample, so all of it was timed");
     }
     return text;
 }
 
-struct adm_text limit_text(const struct summary *summary)
+static struct adm_text limit_text(const struct view *view)
 {
-    const struct limit_sum *limit = summary_limit(summary);
     struct adm_text text = {0};
-    if (limit->kind == LIMIT_RESOURCE) {
-        text = resource_limit_text(summary, limit);
-    } else if (limit->kind == LIMIT_LATENCY) {
-        text = latency_limit_text(summary);
-    } else {
-        double share = 1 - (double)limit->active_ps / (double)limit->time_ps;
-        adm_text_add(&text, "launch overhead, at %s of the time", figure_percent(share).text);
+    if (member(view->part, "limit")) {
+        adm_text_add(&text, "%s%s", *view->mark ? "~ " : "", text_at(view->part, "limit/text"));
     }
-    if (limit->time_ps < summary->time_ps) {
-        adm_text_add(&text, ", in kernels that take %s of the run",
-                     figure_percent((double)limit->time_ps / (double)summary->time_ps).text);
+    if (member(view->part, "limit/assumption")) {
+        adm_text_add(&text, ". This rests on an assumed mechanism: %s",
+                     text_at(view->part, "limit/assumption"));
     }
     return text;
 }
 
-const char *limit_assumption(const struct summary *summary)
+static struct adm_text latency_text(const struct view *view)
 {
-    const struct limit_sum *limit = summary_limit(summary);
-    return limit->kind == LIMIT_RESOURCE ? summary_resource(summary, limit->name)->assumption
-                                         : NULL;
-}
-
-static struct adm_text latency_text(const struct summary *summary)
-{
-    uint64_t samples = summary_latency_samples(summary);
+    json_t *latencies =
+        member(view->part, "latency_ns/p50") ? member(view->part, "latency_ns") : NULL;
     struct adm_text text = {0};
-    for (size_t i = 0; samples && i < PERCENTILES; i++) {
-        adm_text_add(&text, "%s%s %s", i ? ", " : "", percentiles[i].name,
-                     figure_time(summary_latency_ps(summary, percentiles[i].share)).text);
+    for (void *at = json_object_iter(latencies); at; at = json_object_iter_next(latencies, at)) {
+        const char *name = json_object_iter_key(at);
+        adm_text_add(&text, "%s %s, ", name, view_time(view, latencies, name).text);
     }
-    if (samples) {
-        adm_text_add(&text, ", over %s", figure_plural(samples, "load").text);
+    if (latencies) {
+        adm_text_add(&text, "over %s%s", view->mark,
+                     adm_figure_plural(count_at(view->part, "latency_samples"), "load").text);
     }
     return text;
 }
 
-/* The largest stall counter that is not in `shown`, or SIZE_MAX. */
-static size_t next_stall(const struct summary *summary, const size_t *shown, size_t shown_count)
+/* Takes the largest stall out of `counters`, and returns its full name. NULL if none is left. */
+static const char *take_stall(json_t *counters, double *cycles)
 {
-    size_t largest = SIZE_MAX;
-    for (size_t i = 0; i < adamem_counter_count(); i++) {
-        bool eligible =
-            strncmp(adamem_counter_info_at(i)->name, STALL_PREFIX, strlen(STALL_PREFIX)) == 0;
-        for (size_t j = 0; j < shown_count; j++) {
-            eligible &= shown[j] != i;
-        }
-        if (eligible &&
-            summary->counters[i] > (largest == SIZE_MAX ? 0 : summary->counters[largest])) {
-            largest = i;
+    const char *largest = NULL;
+    *cycles = 0;
+    for (void *at = json_object_iter(counters); at; at = json_object_iter_next(counters, at)) {
+        const char *name = json_object_iter_key(at);
+        if (strncmp(name, STALL_PREFIX, strlen(STALL_PREFIX)) == 0 &&
+            number_at(counters, name) > *cycles) {
+            largest = name;
+            *cycles = number_at(counters, name);
         }
     }
+    json_integer_set(largest ? member(counters, largest) : NULL, 0);
     return largest;
 }
 
@@ -148,118 +167,142 @@ static size_t next_stall(const struct summary *summary, const size_t *shown, siz
 static const char *stall_gloss(const char *name)
 {
     static const char *const glosses[][2] = {
-        {"long_scoreboard", "memory"},   {"short_scoreboard", "mostly shared memory"},
-        {"wait", "arithmetic"},          {"membar", "fence"},
-        {"lg_throttle", "memory queue"}, {"mio_throttle", "shared queue"},
+        {"long_scoreboard", " (memory)"},   {"short_scoreboard", " (mostly shared memory)"},
+        {"wait", " (arithmetic)"},          {"membar", " (fence)"},
+        {"lg_throttle", " (memory queue)"}, {"mio_throttle", " (shared queue)"},
     };
     for (size_t i = 0; i < ADM_COUNT(glosses); i++) {
         if (strcmp(name, glosses[i][0]) == 0) {
             return glosses[i][1];
         }
     }
-    return NULL;
+    return "";
 }
 
-static struct adm_text stalls_text(const struct summary *summary)
+static struct adm_text stalls_text(const struct view *view)
 {
-    double warp_cycles = (double)counter_sum(summary->counters, "sm.warp_cycles");
-    size_t shown[STALLS_SHOWN];
+    json_t *counters = tool_need(json_deep_copy(member(view->part, "counters")));
+    double warp_cycles = number_at(counters, "sm.warp_cycles");
     struct adm_text text = {0};
-    for (size_t count = 0; count < STALLS_SHOWN && warp_cycles > 0; count++) {
-        size_t index = next_stall(summary, shown, count);
-        double share = index == SIZE_MAX ? 0 : (double)summary->counters[index] / warp_cycles;
-        if (share < SMALLEST_STALL) {
-            break;
+    for (size_t count = 0; count < STALLS_SHOWN && !isnan(view->time_ps); count++) {
+        double cycles = 0;
+        const char *name = take_stall(counters, &cycles);
+        if (name && cycles >= SMALLEST_STALL * warp_cycles) {
+            name += strlen(STALL_PREFIX);
+            adm_text_add(&text, "%s%s%s %s%s%s", count ? ", " : "", view->mark,
+                         adm_figure_percent(cycles / warp_cycles).text,
+                         count ? "" : "of warp time ", name, stall_gloss(name));
         }
-        shown[count] = index;
-        const char *name = adamem_counter_info_at(index)->name + strlen(STALL_PREFIX);
-        adm_text_add(&text, "%s%s %s%s", count ? ", " : "", figure_percent(share).text,
-                     count ? "" : "of warp time ", name);
-        if (stall_gloss(name)) {
-            adm_text_add(&text, " (%s)", stall_gloss(name));
+    }
+    json_decref(counters);
+    return text;
+}
+
+static struct adm_text launch_text(const struct view *view)
+{
+    const json_t *launch = member(view->part, "launch");
+    uint64_t blocks = count_at(view->part, "counters/dispatch.blocks");
+    struct adm_text text = {0};
+    if (blocks) {
+        adm_text_add(
+            &text, "%s%s in %s", view->mark,
+            adm_figure_plural(count_at(view->part, "counters/sm.instructions"), "warp instruction")
+                .text,
+            adm_figure_plural(blocks, "block").text);
+    }
+    if (blocks && launch) {
+        uint64_t threads = 1;
+        for (size_t i = 0; i < length_at(launch, "block"); i++) {
+            threads *= (uint64_t)json_integer_value(json_array_get(member(launch, "block"), i));
         }
+        adm_text_add(&text, " of %s; %" PRIu64 " per SM (limit: %s)",
+                     adm_figure_plural(threads, "thread").text, count_at(launch, "blocks_per_sm"),
+                     text_at(launch, "occupancy_limit"));
     }
     return text;
 }
 
-static struct adm_text launch_text(const struct summary *summary)
-{
-    const struct launch *launch = &summary->launch;
-    uint64_t instructions = counter_sum(summary->counters, "sm.instructions");
-    uint64_t blocks = counter_sum(summary->counters, "dispatch.blocks");
-    if (!blocks) {
-        return (struct adm_text){0};
-    }
-    struct adm_text text = {0};
-    adm_text_add(&text, "%s in %s", figure_plural(instructions, "warp instruction").text,
-                 figure_plural(blocks, "block").text);
-    if (summary->launches == 1) {
-        uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
-        adm_text_add(&text, " of %s; %" PRIu32 " per SM (limit: %s)",
-                     figure_plural(threads, "thread").text, launch->blocks_per_sm,
-                     launch->occupancy_limit);
-    }
-    return text;
-}
-
-void findings_grid(const struct summary *summary, const struct geometry *geometry,
-                   struct grid *grid)
+void outcome_grid(const struct view *view, struct grid *grid)
 {
     grid_init(grid, "ll", "|");
-    add_row(grid, "Time", time_text(summary, geometry));
-    struct adm_text limit = limit_text(summary);
-    if (limit_assumption(summary)) {
-        adm_text_add(&limit, ". This rests on an assumed mechanism: %s", limit_assumption(summary));
-    }
-    add_row(grid, "Limit", limit);
-    add_row(grid, "Latency", latency_text(summary));
-    add_row(grid, "Stalls", stalls_text(summary));
-    add_row(grid, "Work", launch_text(summary));
+    add_row(grid, "Time", time_text(view));
+    add_row(grid, "Estimate", estimate_text(view));
+    add_row(grid, "Limit", limit_text(view));
+    add_row(grid, "Latency", latency_text(view));
+    add_row(grid, "Stalls", stalls_text(view));
+    add_row(grid, "Work", launch_text(view));
 }
 
-static struct adm_text setup_text(const struct simulation *simulation)
+static void add_assignments(struct adm_text *text, json_t *values)
 {
-    const struct options *options = simulation->options;
-    struct adm_text text = {0};
-    adm_text_add(&text, "%s", adamem_config_name(simulation->config));
-    for (size_t i = 0; i < options->config.set_count; i++) {
-        adm_text_add(&text, ", %s", options->config.sets[i]);
+    for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at)) {
+        adm_text_add(text, ", %s=%s", json_object_iter_key(at),
+                     json_string_value(json_object_iter_value(at)));
     }
-    for (size_t i = 0; i < options->parameters.count; i++) {
-        adm_text_add(&text, ", %s", options->parameters.items[i]);
+}
+
+static struct adm_text setup_text(const json_t *report)
+{
+    struct adm_text text = {0};
+    adm_text_add(&text, "%s", text_at(report, "config"));
+    add_assignments(&text, member(report, "overrides"));
+    add_assignments(&text, member(report, "parameters"));
+    if (member(report, "selection")) {
+        adm_text_add(&text, "; only kernels %s", text_at(report, "selection"));
     }
     adm_text_add(&text, "; caches start cold, and host copies %s L2",
-                 options->copies_fill_l2 ? "fill" : "do not fill");
+                 json_is_true(member(report, "copies_fill_l2")) ? "fill" : "do not fill");
     return text;
 }
 
-static bool assumed_before(const struct simulation *simulation, size_t index)
+void setting_grid(const struct view *view, bool with_inputs, struct grid *grid)
 {
-    for (size_t i = 0; i < index; i++) {
-        const char *earlier = simulation->notes[i].assumptions;
-        if (earlier && strcmp(earlier, simulation->notes[index].assumptions) == 0) {
-            return true;
+    const char *error = text_at(view->report, "error");
+    grid_init(grid, "ll", "|");
+    if (*error) {
+        grid_text(grid, "Partial");
+        grid_take(grid,
+                  tool_format("this partial report has only the %s that finished: %.*s",
+                              adm_figure_plural(count_at(view->part, "launches"), "kernel").text,
+                              (int)strcspn(error, "\n"), error));
+    }
+    const json_t *inputs = member(view->report, "inputs");
+    struct adm_text paths = {0};
+    for (size_t i = 0; with_inputs && i < json_array_size(inputs); i++) {
+        const json_t *input = json_array_get(inputs, i);
+        adm_text_add(&paths, "%s%s (%s)", i ? ", " : "", text_at(input, "path"),
+                     text_at(input, "format"));
+    }
+    add_row(grid, "Input", paths);
+    add_row(grid, "Setup", setup_text(view->report));
+    json_t *said = tool_need(json_object());
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const char *assumed = text_at(json_array_get(inputs, i), "assumptions");
+        if (*assumed && !json_object_get(said, assumed)) {
+            tool_json_set(said, assumed, json_true());
+            grid_text(grid, "Assumed");
+            grid_take(grid,
+                      tool_format("%s: %s", text_at(json_array_get(inputs, i), "format"), assumed));
         }
     }
-    return false;
+    json_decref(said);
 }
 
-void setting_grid(const struct simulation *simulation, struct grid *grid)
+char *journey_title(const json_t *journey)
 {
-    grid_init(grid, "ll", "|");
-    if (simulation->stopped) {
-        grid_text(grid, "Partial");
-        grid_take(grid, tool_format("this partial report has only the %s that finished: %.*s",
-                                    figure_plural(simulation->total.launches, "kernel").text,
-                                    (int)strcspn(simulation->error.message, "\n"),
-                                    simulation->error.message));
+    double issued_ns = number_at(json_array_get(member(journey, "steps"), 0), "time_ns");
+    if (!member(journey, "text")) {
+        return tool_format("access %" PRIu64 " of stream %" PRIu64 ", a %s sent at %.1f ns",
+                           count_at(journey, "instruction") + 1, count_at(journey, "kernel"),
+                           text_at(journey, "op"), issued_ns);
     }
-    add_row(grid, "Setup", setup_text(simulation));
-    for (size_t i = 0; i < simulation->note_count; i++) {
-        const struct input_note *note = &simulation->notes[i];
-        if (note->assumptions && !assumed_before(simulation, i)) {
-            grid_text(grid, "Assumed");
-            grid_take(grid, tool_format("%s: %s", note->format, note->assumptions));
-        }
-    }
+    char *place = count_at(journey, "line") ? place_text(journey)
+                                            : tool_format("pc %s", text_at(journey, "pc"));
+    char *title = tool_format("%s (%s): kernel %" PRIu64 ", block %" PRIu64 ", warp %" PRIu64
+                              ", instruction %" PRIu64 ", issued at %.1f ns",
+                              text_at(journey, "text"), place, count_at(journey, "kernel"),
+                              count_at(journey, "block"), count_at(journey, "warp"),
+                              count_at(journey, "instruction"), issued_ns);
+    free(place);
+    return title;
 }

@@ -18,6 +18,7 @@ void inputs_init(struct inputs *inputs, const struct options *options)
         .items = tool_allocate(options->inputs.count, sizeof *inputs->items),
         .count = options->inputs.count,
         .reading = options->reading,
+        .files = tool_need(json_object()),
     };
     for (size_t i = 0; i < inputs->count; i++) {
         inputs->items[i].path = options->inputs.items[i];
@@ -153,6 +154,10 @@ static enum adamem_status open_each(struct inputs *inputs, const struct words *p
         for (size_t j = 0; j < parameters->count; j++) {
             declared[j] |= declares(input->open, parameters->items[j]);
         }
+        for (size_t j = 0; adamem_input_file_at(input->open, j); j++) {
+            json_object_set_new_nocheck(inputs->files, adamem_input_file_at(input->open, j),
+                                        json_null());
+        }
         if (!keep) {
             inputs_close(inputs, i);
         }
@@ -187,5 +192,6 @@ void inputs_free(struct inputs *inputs)
             munmap((void *)inputs->items[i].bytes, inputs->items[i].byte_count);
         }
     }
+    json_decref(inputs->files);
     free(inputs->items);
 }

@@ -3,7 +3,7 @@
 #define RUN_INPUTS_H
 
 #include "cli/options.h"
-#include "summary/warnings.h"
+#include "tool_json.h"
 
 struct input {
     const char *path;
@@ -17,6 +17,7 @@ struct inputs {
     size_t count;
     struct adamem_input_options reading;
     struct adamem_input_options checking; /* the same, but deaf to warnings */
+    json_t *files; /* its keys are the paths of all that the checked inputs read */
 };
 
 /* For messages. */

@@ -1,12 +1,11 @@
 /* Picks out the steps of one instruction, and describes each station that it passes. */
 #include "simulation/journey.h"
 
-#include "summary/summary.h"
-#include "support/text.h"
-
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+const char *const op_names[] = {"load", "store", "atomic", "reduction", "fence"};
+const char *const level_names[] = {"none", "shared", "L1", "L2", "DRAM"};
 
 static bool is_chosen(struct journey *journey, uint64_t kernel, const struct adamem_step *step)
 {
@@ -101,10 +100,8 @@ static void set_number(json_t *object, const char *name, uint64_t value)
     }
 }
 
-/* The text is made from these too, so the two cannot disagree. */
 static void add_details(json_t *object, const struct adamem_step *step)
 {
-    static const char *const levels[] = {"none", "shared", "L1", "L2", "DRAM"};
     if ((size_t)step->station >= ADM_COUNT(stations)) {
         return;
     }
@@ -127,76 +124,8 @@ static void add_details(json_t *object, const struct adamem_step *step)
     if (fields->hit) {
         tool_json_set(object, "hit", json_boolean(step->hit));
     }
-    if (step->station == ADAMEM_STATION_RETURN && (size_t)step->level < ADM_COUNT(levels)) {
-        tool_json_set(object, "served_by", json_string(levels[step->level]));
-    }
-}
-
-static void add_detail(struct adm_text *text, const char *name, const json_t *value)
-{
-    if (json_is_boolean(value)) {
-        adm_text_add(text, json_is_true(value) ? "hit" : "miss");
-        return;
-    }
-    for (name = strcmp(name, "sm") == 0 ? "SM" : name; *name; name++) {
-        adm_text_add_bytes(text, *name == '_' ? " " : name, 1);
-    }
-    if (json_is_string(value)) {
-        adm_text_add(text, " %s", json_string_value(value));
-    } else if (json_is_integer(value)) {
-        adm_text_add(text, " %" JSON_INTEGER_FORMAT, json_integer_value(value));
-    }
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        adm_text_add(text, " %" JSON_INTEGER_FORMAT, json_integer_value(json_array_get(value, i)));
-    }
-}
-
-static char *details_text(const struct adamem_step *step)
-{
-    struct adm_text text = {0};
-    json_t *details = json_object();
-    add_details(details, step);
-    for (void *at = json_object_iter(details); at; at = json_object_iter_next(details, at)) {
-        adm_text_add(&text, "%s", text.length ? ", " : "");
-        add_detail(&text, json_object_iter_key(at), json_object_iter_value(at));
-    }
-    json_decref(details);
-    return tool_need(adm_text_take(&text));
-}
-
-static double since_issue_ns(const struct journey *journey, size_t index)
-{
-    return ((double)journey->steps[index].time_ps - (double)journey->steps[0].time_ps) / 1e3;
-}
-
-char *journey_title(const struct journey *journey)
-{
-    const uint64_t *found = journey->found;
-    double issued_ns = (double)journey->steps[0].time_ps / 1e3;
-    if (!journey->text) {
-        return tool_format("access %" PRIu64 " of stream %" PRIu64 ", a %s sent at %.1f ns",
-                           found[FOLLOW_INSTRUCTION] + 1, found[FOLLOW_KERNEL],
-                           op_name(journey->steps[0].op), issued_ns);
-    }
-    char place[32];
-    if (found[FOLLOW_LINE]) {
-        snprintf(place, sizeof place, "line %" PRIu64, found[FOLLOW_LINE]);
-    } else {
-        snprintf(place, sizeof place, "pc 0x%04" PRIx64, found[FOLLOW_PC]);
-    }
-    return tool_format("%s (%s): kernel %" PRIu64 ", block %" PRIu64 ", warp %" PRIu64
-                       ", instruction %" PRIu64 ", issued at %.1f ns",
-                       journey->text, place, found[FOLLOW_KERNEL], found[FOLLOW_BLOCK],
-                       found[FOLLOW_WARP], found[FOLLOW_INSTRUCTION], issued_ns);
-}
-
-void journey_grid(const struct journey *journey, struct grid *grid)
-{
-    grid_init(grid, "rll", "After issue|Station|Where");
-    for (size_t i = 0; i < journey->count; i++) {
-        grid_take(grid, tool_format("%.1f ns", since_issue_ns(journey, i)));
-        grid_text(grid, adamem_station_name(journey->steps[i].station));
-        grid_take(grid, details_text(&journey->steps[i]));
+    if (step->station == ADAMEM_STATION_RETURN) {
+        tool_json_set(object, "served_by", json_string(level_names[step->level]));
     }
 }
 
@@ -208,6 +137,7 @@ json_t *journey_json(const struct journey *journey)
     }
     tool_json_set(object, "pc", tool_json_address(journey->found[FOLLOW_PC]));
     tool_json_set(object, "text", tool_json_string(journey->text));
+    tool_json_set(object, "op", json_string(op_names[journey->steps[0].op]));
     json_t *steps = json_array();
     for (size_t i = 0; i < journey->count; i++) {
         const struct adamem_step *step = &journey->steps[i];

@@ -2,11 +2,14 @@
 #ifndef RUN_JOURNEY_H
 #define RUN_JOURNEY_H
 
-#include "cli/grid.h"
 #include "cli/options.h"
 #include "tool_json.h"
 
 #include <adamem/observer.h>
+
+/* By enum adamem_op and enum adamem_level. */
+extern const char *const op_names[];
+extern const char *const level_names[];
 
 struct journey {
     const struct follow_choice *choice;
@@ -19,9 +22,7 @@ struct journey {
 
 /* `kernel` is the running one's number, from 1. */
 void journey_step(struct journey *journey, uint64_t kernel, const struct adamem_step *step);
-/* These three need at least one step. The title is for free(). */
-char *journey_title(const struct journey *journey);
-void journey_grid(const struct journey *journey, struct grid *grid);
+/* Needs at least one step. */
 json_t *journey_json(const struct journey *journey);
 void journey_free(struct journey *journey);
 

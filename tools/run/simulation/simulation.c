@@ -1,32 +1,31 @@
 /* Builds the GPU, runs each input on it, and takes the library's callbacks. */
 #include "simulation/simulation.h"
 
-#include "summary/figure.h"
-
-#include <adamem/config.h>
+#include "cli/cores.h"
+#include "support/figure.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static void on_warning(void *context, const char *kind, const char *message)
 {
-    struct simulation *simulation = context;
-    warnings_add(simulation->warnings, kind, message);
+    adamem_report_warn(((struct simulation *)context)->report, kind, message);
 }
 
 static void show_progress(struct simulation *simulation)
 {
     const struct inputs *inputs = simulation->inputs;
-    double share = -1;
-    if (simulation->note_count && inputs->items[simulation->note_count - 1].open) {
-        share = adamem_input_progress(inputs->items[simulation->note_count - 1].open);
-    }
+    const struct adamem_input *input = inputs->items[simulation->running_input].open;
+    double share = input ? adamem_input_progress(input) : -1;
     if (share >= 0) {
-        share = (share + (double)(simulation->note_count - 1)) / (double)inputs->count;
+        share = (share + (double)(simulation->running_input - simulation->first_input)) /
+                (double)(simulation->end_input - simulation->first_input);
     }
-    char *detail = tool_format(
-        "kernel %s, %s simulated", figure_count(simulation->total.launches + 1).text,
-        figure_time(simulation->gpu ? (double)adamem_gpu_now_ps(simulation->gpu) : 0).text);
+    char *detail =
+        tool_format("kernel %s, %s", adm_figure_count(simulation->launches + 1).text,
+                    simulation->options->untimed
+                        ? "untimed"
+                        : adm_figure_time((double)adamem_gpu_now_ps(simulation->gpu)).text);
     progress_show(&simulation->progress, share, detail);
     free(detail);
 }
@@ -40,49 +39,33 @@ static bool keep_going(void *context)
     return !interrupt_signal();
 }
 
-static void on_interval(void *context, uint64_t time_ps)
-{
-    struct simulation *simulation = context;
-    intervals_add(&simulation->intervals, simulation->gpu, time_ps);
-}
-
 static void on_step(void *context, const struct adamem_step *step)
 {
     struct simulation *simulation = context;
-    if (simulation->live_heat) {
-        heat_step(simulation->live_heat, step);
+    if (simulation->logs) {
+        logs_step(simulation->logs, step);
     }
     if (simulation->options->follow.nth) {
-        journey_step(&simulation->journey, simulation->total.launches + 1, step);
+        journey_step(&simulation->journey, simulation->launches + 1, step);
     }
 }
 
-/* A reader may learn what it has to assume only as it reads. */
-static void note_assumptions(struct simulation *simulation)
+static enum adamem_status on_item(void *context, const char *list, const char *json)
 {
-    size_t index = simulation->note_count - 1;
-    struct input_note *note = &simulation->notes[index];
-    const char *text = adamem_input_assumptions(simulation->inputs->items[index].open);
-    free(note->assumptions);
-    note->assumptions = text ? tool_format("%s", text) : NULL;
+    struct simulation *simulation = context;
+    if (strcmp(list, "intervals") == 0) {
+        fprintf(simulation->intervals, "%s\n", json);
+        return ADAMEM_OK;
+    }
+    progress_clear(&simulation->progress);
+    return simulation->on_kernel(simulation, json) ? ADAMEM_OK : ADAMEM_IO_ERROR;
 }
 
 static enum adamem_status on_result(void *context, const struct adamem_result *result)
 {
-    struct simulation *simulation = context;
-    summary_add(&simulation->total, result);
-    simulation->end_ps = result->start_ps + result->time_ps;
-    units_read(&simulation->units, simulation->gpu);
-    if (simulation->heat) {
-        *simulation->heat = *simulation->live_heat;
-    }
-    if (simulation->on_kernel) {
-        progress_clear(&simulation->progress);
-        if (!simulation->on_kernel(simulation, result)) {
-            return ADAMEM_IO_ERROR;
-        }
-    }
-    return keep_going(simulation) ? ADAMEM_OK : ADAMEM_CANCELLED;
+    (void)result;
+    ((struct simulation *)context)->launches++;
+    return keep_going(context) ? ADAMEM_OK : ADAMEM_CANCELLED;
 }
 
 void simulation_init(struct simulation *simulation, const struct options *options,
@@ -92,82 +75,50 @@ void simulation_init(struct simulation *simulation, const struct options *option
         .options = options,
         .config = config,
         .inputs = inputs,
-        .geometry = geometry_of(config),
-        .notes = tool_allocate(inputs->count, sizeof *simulation->notes),
+        .end_input = inputs->count,
         .journey = {.choice = &options->follow},
     };
-    summary_init(&simulation->total);
-    simulation->warnings = tool_need(json_object());
     inputs->reading.on_warning = on_warning;
     inputs->reading.keep_going = keep_going;
     inputs->reading.context = simulation;
 }
 
-static enum adamem_status build_gpu(struct simulation *simulation)
+static enum adamem_status prepare(struct simulation *simulation)
 {
     const struct options *options = simulation->options;
-    enum adamem_status status =
-        adamem_gpu_create(simulation->config, &simulation->gpu, &simulation->error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
-    units_init(&simulation->units, options->per, simulation->gpu);
-    if (options->html) {
-        simulation->heat = tool_allocate(1, sizeof *simulation->heat);
-        simulation->live_heat = tool_allocate(1, sizeof *simulation->live_heat);
-        heat_init(simulation->heat, &simulation->geometry);
-        heat_init(simulation->live_heat, &simulation->geometry);
-    }
-    if (options->html || options->follow.nth) {
-        struct adamem_observer observer = {sizeof observer, simulation, on_step};
-        adamem_gpu_observe(simulation->gpu, &observer);
-    }
-    return ADAMEM_OK;
+    const struct adamem_report_options reporting = {
+        .size = sizeof reporting,
+        .total_only = !simulation->on_kernel,
+        .reuse = options->reuse,
+        .charts = options->html || (options->json && options->full),
+        .per = options->per,
+        .overrides = options->config.sets,
+        .override_count = options->config.set_count,
+        .parameters = options->parameters.items,
+        .parameter_count = options->parameters.count,
+        .context = simulation,
+        .on_item = on_item,
+        .on_step = simulation->logs || options->follow.nth ? on_step : NULL,
+    };
+    struct adamem_error *error = &simulation->error;
+    ADM_TRY(adamem_gpu_create(simulation->config, &simulation->gpu, error));
+    ADM_TRY(adamem_report_create(simulation->config, simulation->gpu, &reporting,
+                                 &simulation->report, error));
+    return simulation->first_input == 0
+               ? inputs_check(simulation->inputs, &options->parameters, true, error)
+               : ADAMEM_OK;
 }
 
-static enum adamem_status run_input(struct simulation *simulation, size_t index)
+bool simulation_prepare(struct simulation *simulation)
 {
-    const struct options *options = simulation->options;
-    const struct adamem_run_options run_options = {
-        .size = sizeof run_options,
-        .copies_fill_l2 = options->copies_fill_l2,
-        .context = simulation,
-        .on_result = on_result,
-        .keep_going = keep_going,
-        .on_warning = on_warning,
-        .on_interval = options->interval_ps ? on_interval : NULL,
-        .interval_ps = options->interval_ps,
-        .ranges = options->arrays,
-        .range_count = options->array_count,
-    };
-    enum adamem_status status = inputs_open(simulation->inputs, index, &simulation->error);
-    if (status != ADAMEM_OK) {
-        return status;
-    }
-    const struct input *input = &simulation->inputs->items[index];
-    simulation->notes[simulation->note_count++] = (struct input_note){
-        .path = input->path,
-        .format = tool_format("%s", adamem_input_format(input->open)),
-    };
-    status = adamem_run(simulation->gpu, adamem_input_source(input->open), &run_options,
-                        &simulation->error);
-    note_assumptions(simulation);
-    inputs_close(simulation->inputs, index);
-    return status;
+    simulation->stopped = prepare(simulation) != ADAMEM_OK;
+    return !simulation->stopped;
 }
 
 /* Left unsaid, an option that changed nothing would pass for an experiment that did not matter. */
-static void warn_of_idle_options(struct simulation *simulation)
+static void warn_of_idle_options(struct simulation *simulation, bool without_warps,
+                                 bool without_registers)
 {
-    bool without_warps = false;
-    bool without_registers = false;
-    for (size_t i = 0; i < simulation->note_count; i++) {
-        const char *format = simulation->notes[i].format;
-        bool is_log = strcmp(format, "nvbit") == 0;
-        without_registers |= is_log;
-        without_warps |= !is_log && strcmp(format, "accel-sim") != 0 &&
-                         strcmp(format, "kernel") != 0 && strcmp(format, "native") != 0;
-    }
     const struct adamem_input_options *reading = &simulation->options->reading;
     if (!without_warps &&
         (reading->entry || reading->access_bytes || reading->max_in_flight || reading->radix)) {
@@ -181,60 +132,82 @@ static void warn_of_idle_options(struct simulation *simulation)
     }
 }
 
-static enum adamem_status run_all(struct simulation *simulation)
+static enum adamem_status run_inputs(struct simulation *simulation)
 {
-    enum adamem_status status =
-        adamem_config_validate(simulation->config, on_warning, simulation, &simulation->error);
-    if (status == ADAMEM_OK) {
-        status = inputs_check(simulation->inputs, &simulation->options->parameters, true,
-                              &simulation->error);
+    const struct options *options = simulation->options;
+    const struct adamem_run_options running = {
+        .size = sizeof running,
+        .copies_fill_l2 = options->copies_fill_l2,
+        .context = simulation,
+        .on_result = on_result,
+        .keep_going = keep_going,
+        .interval_ps = options->interval_ps,
+        .ranges = options->arrays,
+        .range_count = options->array_count,
+        .mode = options->untimed    ? ADAMEM_RUN_UNTIMED
+                : options->estimate ? ADAMEM_RUN_ESTIMATE
+                                    : ADAMEM_RUN_EXACT,
+        .threads = options->threads ? options->threads : cores_idle(),
+    };
+    struct adamem_error *error = &simulation->error;
+    bool without_warps = false;
+    bool without_registers = false;
+    for (size_t i = simulation->first_input; i < simulation->end_input; i++) {
+        const struct input *input = &simulation->inputs->items[simulation->running_input = i];
+        ADM_TRY(inputs_open(simulation->inputs, i, error));
+        const char *format = adamem_input_format(input->open);
+        without_registers |= strcmp(format, "nvbit") == 0;
+        without_warps |= !strstr("nvbit accel-sim kernel native", format);
+        ADM_TRY(
+            adamem_report_run_input(simulation->report, input->path, input->open, &running, error));
+        inputs_close(simulation->inputs, i);
     }
-    if (status == ADAMEM_OK) {
-        status = build_gpu(simulation);
+    warn_of_idle_options(simulation, without_warps, without_registers);
+    if (simulation->launches) {
+        return ADAMEM_OK;
     }
-    for (size_t i = 0; status == ADAMEM_OK && i < simulation->inputs->count; i++) {
-        status = run_input(simulation, i);
+    return options->reading.kernels
+               ? adm_fail(error, ADAMEM_INVALID, "--kernels %s matches no kernel",
+                          options->reading.kernels)
+               : adm_fail(error, ADAMEM_INVALID, "%s: there is no kernel to run",
+                          input_name(&simulation->inputs->items[simulation->first_input]));
+}
+
+/* The library's report, with what only the tool knows. */
+static json_t *result_of(struct simulation *simulation)
+{
+    const char *text = adamem_report_json(simulation->report);
+    json_t *result = tool_need(text ? json_loads(text, 0, NULL) : NULL);
+    tool_json_set(result, "selection", tool_json_string(simulation->options->reading.kernels));
+    if (simulation->options->follow.nth) {
+        tool_json_set(result, "journey",
+                      simulation->journey.count ? journey_json(&simulation->journey) : json_null());
     }
-    if (status == ADAMEM_OK) {
-        warn_of_idle_options(simulation);
-    }
-    if (status != ADAMEM_OK || simulation->total.launches) {
-        return status;
-    }
-    const char *kernels = simulation->options->reading.kernels;
-    return kernels ? adm_fail(&simulation->error, ADAMEM_INVALID, "--kernels %s matches no kernel",
-                              kernels)
-                   : adm_fail(&simulation->error, ADAMEM_INVALID, "%s: there is no kernel to run",
-                              input_name(&simulation->inputs->items[0]));
+    tool_json_set(result, "partial", json_boolean(simulation->stopped));
+    tool_json_set(result, "error",
+                  tool_json_string(simulation->stopped ? simulation->error.message : NULL));
+    return result;
 }
 
 bool simulation_run(struct simulation *simulation)
 {
-    enum adamem_status status = run_all(simulation);
+    simulation->stopped = simulation->stopped || run_inputs(simulation) != ADAMEM_OK;
     progress_clear(&simulation->progress);
-    simulation->stopped = status != ADAMEM_OK;
     if (simulation->stopped && interrupt_signal()) {
         /* Ctrl-C also ends a pipe's writer, so the input may merely look cut off. */
         adm_set_error(&simulation->error, ADAMEM_CANCELLED, "interrupted");
-    } else if (!simulation->stopped) {
-        intervals_add(&simulation->intervals, simulation->gpu, simulation->end_ps);
     }
+    simulation->result = simulation->report ? result_of(simulation) : NULL;
     return !simulation->stopped;
 }
 
 void simulation_free(struct simulation *simulation)
 {
-    for (size_t i = 0; i < simulation->note_count; i++) {
-        free(simulation->notes[i].format);
-        free(simulation->notes[i].assumptions);
+    if (simulation->intervals) {
+        fclose(simulation->intervals);
     }
-    free(simulation->notes);
-    free(simulation->heat);
-    free(simulation->live_heat);
+    json_decref(simulation->result);
     journey_free(&simulation->journey);
-    intervals_free(&simulation->intervals);
-    units_free(&simulation->units);
-    json_decref(simulation->warnings);
-    summary_free(&simulation->total);
+    adamem_report_destroy(simulation->report);
     adamem_gpu_destroy(simulation->gpu);
 }

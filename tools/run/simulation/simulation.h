@@ -1,51 +1,46 @@
-/* One GPU taken through all the inputs, and what was learnt on the way. */
+/* One GPU taken through some inputs, and the library's report of it. */
 #ifndef RUN_SIMULATION_H
 #define RUN_SIMULATION_H
 
 #include "cli/progress.h"
-#include "simulation/breakdown.h"
 #include "simulation/inputs.h"
 #include "simulation/journey.h"
-#include "summary/heat.h"
+#include "simulation/logs.h"
 
-/* An input that has started. */
-struct input_note {
-    const char *path;
-    char *format;
-    char *assumptions; /* or NULL */
-};
+#include <adamem/report.h>
 
 struct simulation {
     const struct options *options;
     const struct adamem_config *config;
     struct inputs *inputs;
-    struct geometry geometry;
-    struct adamem_gpu *gpu;
+    size_t first_input; /* it runs those from here up to `end_input` */
+    size_t end_input;
+
+    /* The caller may set these. */
     struct progress progress;
+    struct logs *logs;
+    FILE *intervals; /* gets a line of JSON for each, as a report has them after the kernels */
+    /* Hears of each kernel that finishes, as JSON. False stops the run. */
+    bool (*on_kernel)(const struct simulation *simulation, const char *json);
+    FILE *stream; /* for `on_kernel` */
 
-    /* Hears of each kernel that finishes, after it joined `total`. False stops the run. */
-    bool (*on_kernel)(const struct simulation *simulation, const struct adamem_result *result);
-    FILE *report; /* for `on_kernel` */
-
-    struct summary total;
-    uint64_t end_ps; /* of the last kernel that finished */
-    json_t *warnings;
-    struct input_note *notes;
-    size_t note_count;
-    struct units units;
-    struct intervals intervals;
+    struct adamem_gpu *gpu;
+    struct adamem_report *report;
+    size_t running_input;
+    uint64_t launches; /* that have finished */
     struct journey journey;
-    struct heat *heat;      /* of the finished kernels; NULL without --html */
-    struct heat *live_heat; /* with the running one too */
 
     bool stopped; /* before the end, for the reason in `error` */
     struct adamem_error error;
+    json_t *result; /* the report without kernels and intervals; NULL if there was no GPU */
 };
 
-/* Points the inputs' callbacks at the simulation, which therefore must not move. */
+/* For all the inputs. It must not move from here on. */
 void simulation_init(struct simulation *simulation, const struct options *options,
                      const struct adamem_config *config, struct inputs *inputs);
-/* Checks the configuration and the inputs, then runs them. False if it `stopped`. */
+/* Builds the GPU and checks all the inputs. False if it `stopped`. */
+bool simulation_prepare(struct simulation *simulation);
+/* Runs its inputs unless it has `stopped`, and sets `result`. False if it has stopped by then. */
 bool simulation_run(struct simulation *simulation);
 void simulation_free(struct simulation *simulation);
 

@@ -2,15 +2,9 @@
  * Each point runs in a process of its own. A plugin that crashes or keeps state, or a point that
  * runs out of memory, then affects no other point.
  */
-#ifdef __linux__
-/* For the cores that a batch system has granted, which are not all that the machine has. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#elif defined(__APPLE__)
-#define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#endif
-
 #include "sweep/sweep.h"
 
+#include "cli/cores.h"
 #include "cli/progress.h"
 #include "support/text.h"
 #include "tool_output.h"
@@ -18,7 +12,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +30,9 @@ struct sweep {
     struct journal journal;
     struct tool_output output; /* for a file, open only once every point has run */
     struct progress progress;
-    json_t *warnings;
+    json_t *warnings; /* the first of each kind */
+    pid_t process;
+    uint32_t threads; /* for each point */
     struct worker *workers;
     struct pollfd *pipes; /* one for each worker */
     size_t running;
@@ -48,24 +43,13 @@ struct sweep {
     uint64_t failures;
 };
 
-static size_t core_count(void)
-{
-#ifdef __linux__
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0) {
-        return (size_t)CPU_COUNT(&cores);
-    }
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? (size_t)online : 1;
-}
-
 static void run_worker(struct sweep *sweep, uint64_t point, int descriptor)
 {
+    interrupt_follow(sweep->process);
     /* What a plugin prints must not land among the rows. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     FILE *stream = tool_need(fdopen(descriptor, "w"));
-    tool_json_print(stream, point_run(&sweep->plan, point));
+    tool_json_print(stream, point_run(&sweep->plan, point, sweep->threads));
     fflush(stdout);
     _exit(fclose(stream) == 0 ? TOOL_DONE : TOOL_FAILED);
 }
@@ -137,6 +121,11 @@ static int collect(struct sweep *sweep, size_t index)
         json_decref(record);
         return TOOL_DONE;
     }
+    if (plan_files_now(&sweep->plan) != sweep->plan.files) {
+        json_decref(record);
+        return tool_fail("an input changed during the sweep, which stops rather than mix the rows "
+                         "of two versions");
+    }
     if (!record) {
         char *message = WIFSIGNALED(ending)
                             ? tool_format("the run was ended by signal %d (%s)", WTERMSIG(ending),
@@ -196,7 +185,7 @@ static int write_rows(struct sweep *sweep)
         }
         progress_clear(&sweep->progress);
         fprintf(stream, "%s\n", json_string_value(json_object_get(record, "row")));
-        warnings_merge(sweep->warnings, json_object_get(record, "warnings"));
+        json_object_update_missing(sweep->warnings, json_object_get(record, "warnings"));
         const char *error = json_string_value(json_object_get(record, "error"));
         if (error) {
             report_failure(sweep, sweep->next_to_write, error);
@@ -291,11 +280,20 @@ static int run_with_journal(struct sweep *sweep)
 
 int sweep_run(const struct options *options, struct adamem_config *config)
 {
-    struct sweep sweep = {.jobs = options->jobs ? options->jobs : core_count()};
+    uint32_t cores = cores_granted();
+    struct sweep sweep = {
+        .jobs = options->jobs ? options->jobs
+                              : (size_t)adm_max(cores / adm_max(options->threads, 1), 1),
+        .process = getpid(),
+    };
     sweep.workers = tool_allocate(sweep.jobs, sizeof *sweep.workers);
     sweep.pipes = tool_allocate(sweep.jobs, sizeof *sweep.pipes);
     sweep.warnings = tool_need(json_object());
     int status = plan_make(&sweep.plan, options, config);
+    /* Cores that the points leave over go to their threads. */
+    uint64_t at_once = adm_max(adm_min(sweep.jobs, sweep.plan.end - sweep.plan.first), 1);
+    sweep.threads =
+        options->threads ? options->threads : (uint32_t)adm_max(cores_idle() / at_once, 1);
     sweep.next_to_start = sweep.plan.first;
     sweep.next_to_write = sweep.plan.first;
     if (status == TOOL_DONE) {
@@ -304,7 +302,10 @@ int sweep_run(const struct options *options, struct adamem_config *config)
     if (status == TOOL_DONE) {
         status = run_with_journal(&sweep);
     }
-    warnings_print(sweep.warnings);
+    for (void *at = json_object_iter(sweep.warnings); at;
+         at = json_object_iter_next(sweep.warnings, at)) {
+        tool_warn("%s", json_string_value(json_object_iter_value(at)));
+    }
     if (sweep.failures) {
         status = tool_fail("%" PRIu64 " of %" PRIu64 " points failed; their rows say why",
                            sweep.failures, sweep.plan.end - sweep.plan.first);

@@ -1,26 +1,37 @@
 /*
  * --sweep: the product of some keys' and parameters' values, a row for each point.
  *
- *   plan.c     the axes, and which values a point's number stands for
+ *   axis.c     the values of one --sweep
+ *   plan.c     the axes and columns, and which values a point's number stands for
  *   point.c    runs one point and makes its record
  *   journal.c  holds the records until their turn, and across an interruption
  *   sweep.c    hands points to processes and writes the rows in order
  *
- * A record is a JSON object: "point", "row" (the finished line), "error" and "warnings".
+ * A record is a JSON object: "point", "row" (the finished line), "error" and "warnings" (by
+ * kind).
  */
 #ifndef RUN_SWEEP_H
 #define RUN_SWEEP_H
 
+#include "cli/members.h"
 #include "simulation/inputs.h"
 
 #include <sys/types.h>
 
+#define MAX_POINTS 1000000
+
+enum axis_kind { AXIS_PARAMETER, AXIS_KEY, AXIS_CONFIG };
+
 struct axis {
     char *name;
-    bool is_key;        /* otherwise a kernel description's parameter */
+    enum axis_kind kind;
     char **assignments; /* "NAME=VALUE" */
     size_t count;
 };
+
+/* Reads NAME=VALUES. Returns TOOL_DONE, or TOOL_USAGE after a message. Free it either way. */
+int axis_read(struct axis *axis, const char *text, const struct adamem_config *config);
+void axis_free(struct axis *axis);
 
 struct sweep_plan {
     const struct options *options;
@@ -31,6 +42,8 @@ struct sweep_plan {
     uint64_t points;
     uint64_t first; /* this shard's points */
     uint64_t end;
+    json_t *columns; /* from each one's name to its path in a report's total */
+    uint64_t files;  /* stands for the state of the files when the sweep began */
 };
 
 /* Returns an exit status. */
@@ -41,13 +54,17 @@ int plan_make(struct sweep_plan *plan, const struct options *options, struct ada
 const char *plan_assignment(const struct sweep_plan *plan, uint64_t point, size_t axis);
 /* The -D options with the point's own. Free only `items`. */
 struct words plan_parameters(const struct sweep_plan *plan, uint64_t point);
+/* The same as `files` for as long as no file that the points read has changed. */
+uint64_t plan_files_now(const struct sweep_plan *plan);
 /* Differs between sweeps whose rows could differ. */
 uint64_t plan_fingerprint(const struct sweep_plan *plan);
 void plan_free(struct sweep_plan *plan);
 
+/* The columns that --fields may choose, and those of a row without it. */
+json_t *point_columns(const struct options *options, bool all);
 void point_print_header(const struct sweep_plan *plan, FILE *stream);
 /* Changes the plan's configuration and inputs, so it needs a process of its own. */
-json_t *point_run(struct sweep_plan *plan, uint64_t point);
+json_t *point_run(struct sweep_plan *plan, uint64_t point, uint32_t threads);
 json_t *point_failure(const struct sweep_plan *plan, uint64_t point, const char *message);
 
 struct journal {
