@@ -11,8 +11,8 @@ adamem_run - simulate traces and kernel descriptions on the memory path of an Ad
 # DESCRIPTION
 
 *adamem_run* follows each memory access of its inputs from warp issue to DRAM
-and back. It reports the time, the traffic and hit rate of each level, the
-latencies, why warps stalled and which resource was the limit.
+and back. It reports what to change, the time, the traffic and hit rate of each
+level, the latencies, why warps stalled and which resource was the limit.
 
 An _INPUT_ is a trace, a kernel description, an Accel-Sim folder or kernel list,
 or *-* for standard input. Format and compression are recognised by content.
@@ -38,6 +38,9 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 *--list-keys*
 	List the keys with their values, units and meanings.
 
+*--list-presets*
+	List the presets with their sizes and peak bandwidths.
+
 ## The input
 
 *--format* _NAME_
@@ -49,6 +52,10 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 *-D*, *--param* _NAME_=_VALUE_
 	Set a parameter of a kernel description.
 
+*--compile-flag* _FLAG_
+	Pass a flag to the compiler of the .cu and .ptx files that a description
+	launches.
+
 *--copies-fill-l2*
 	Let the input's copies from the host fill L2.
 
@@ -57,6 +64,10 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 
 *--loads-in-flight* _N_
 	For traces without registers: the loads that a warp issues before it waits.
+
+*--columns* _LIST_
+	Name the columns of an address list: *address*, *op*, *size*, *sm*, *pc*,
+	*time_ns*, *cycle*, or *-* for one to skip.
 
 *--entry* *l1*|*l2*|*dram*
 	For traces without warps: where the accesses enter.
@@ -69,6 +80,22 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 
 *--radix* *10*|*16*
 	The base of addresses that have no 0x.
+
+## The run
+
+*--compare*
+	Run each input alone, from cold caches, and show them side by side.
+
+*--estimate*
+	Time only a sample of the work, and state the error. A ~ marks each figure
+	that is scaled from the sample.
+
+*--untimed*
+	Run the caches and TLBs alone, and only count.
+
+*--threads* _N_
+	Use so many threads for one simulation. The default is the idle cores. The
+	result does not depend on it.
 
 ## The report
 
@@ -87,6 +114,14 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 
 *--full*
 	Show all rows, all resources, and all counters with Nsight Compute's names.
+
+*--reuse*
+	Split the misses of L1 and L2 into compulsory, capacity and conflict, and
+	give the miss rate at every capacity.
+
+*--log* _KIND_=_FILE_
+	Write CSV, in time order, of the *requests*, *l1-misses*, *l2-misses* or
+	*dram-commands*. A name that ends in .gz, .xz or .zst is compressed.
 
 *--per* _LIST_
 	Add the counters of each *sm*, *slice*, *controller* or *bank*.
@@ -108,10 +143,14 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 ## Sweeps
 
 *--sweep* _NAME_=_VALUES_
-	Run a key or a parameter over a list of values and ranges, as in *2,4,8* or
-	*0..32:4*. Several give their product. Each point writes one CSV row, or with
-	*--json* one JSON line. With *--output*, finished points wait in
-	_FILE_.partial, and the same command resumes an interrupted sweep.
+	Run a key, a parameter or *config* over a list of values and ranges, as in
+	*2,4,8*, *0..32:4*, *0.5..2:0.25* or *1K..1M:x2*. Several give their product.
+	Each point writes one CSV row, or with *--json* one JSON line. With
+	*--output*, finished points wait in _FILE_.partial, and the same command
+	resumes an interrupted sweep.
+
+*--fields* _LIST_
+	Write only these figures, as in *time_ns,l2.hit_rate*.
 
 *-j*, *--jobs* _N_
 	Run so many points at once. The default is one for each core.
@@ -130,8 +169,8 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 # ENVIRONMENT
 
 *TMPDIR*
-	Holds temporary files: long traces that must be regrouped, intervals, and a
-	sweep's copy of standard input.
+	Holds temporary files: long traces that must be regrouped, intervals, logs,
+	and a sweep's copy of standard input.
 
 # EXIT STATUS
 
@@ -153,6 +192,7 @@ Caches start cold. Inputs run in order, and L2 stays warm from one to the next.
 
 ```
 adamem_run traces/ --kernels gemm --html gemm.html
+adamem_run --compare transpose_naive.kernel transpose_tiled.kernel
 adamem_run --config l40s -D n=2048 transpose_naive.kernel
 adamem_run --sweep l1.ways=2,4,8 --sweep pad=0..4 -o sweep.csv transpose_tiled.kernel
 ```
