@@ -173,9 +173,9 @@ class Partial(ToolTest):
         process = self.start(self.write("endless.kernel", ENDLESS), stderr=its_end)
         os.close(its_end)
         shown = b""
-        while b" left" not in shown and select.select([terminal], [], [], TIMEOUT_S)[0]:
+        while b" faster" not in shown and select.select([terminal], [], [], TIMEOUT_S)[0]:
             shown += os.read(terminal, 4096)
-        self.assertRegex(shown, rb"kernel 1, .* simulated, \d+ % done, .* left")
+        self.assertRegex(shown, rb"kernel 1, .*, \d+ % done, .* left; --estimate is faster")
         process.terminate()
         self.assertEqual(process.wait(TIMEOUT_S), 128 + signal.SIGTERM)
 

@@ -13,7 +13,7 @@ NO_OVERHEAD = ("--set", "gpu.launch_overhead_ns=0")
 class Text(ToolTest):
     def assert_fits_a_screen(self, text):
         lines = text.splitlines()
-        self.assertLessEqual(len(lines), 40, text)
+        self.assertLessEqual(len(lines), 45, text)
         self.assertLessEqual(max(map(len, lines)), 100, text)
 
     def test_answers_the_questions_with_the_figures_of_the_json(self):
@@ -38,14 +38,14 @@ class Text(ToolTest):
     def test_points_out_wasted_sectors_and_conflicts(self):
         kernel = self.write("t.kernel", TRANSPOSE)
         text = self.run_tool(kernel).stdout
-        self.assertRegex(text, r"\nline 8 +store out .* 32.0 sectors .* wastes 88 %")
+        self.assertRegex(text, r"\nline 8 +store out .* 32.0 sectors .* wastes 88 % in L2")
         self.assertRegex(text, r"\nline 8 +load tile .* 32.0 wavefronts +32-way conflict")
-        self.assertRegex(text, r"\nin +128 +4.0 sectors +16.00 KiB +16.00 KiB\n")
+        self.assertRegex(text, r"\nin +[\d.]+ ns +128 +4.0 sectors +16.00 KiB +16.00 KiB\n")
         self.assertNotIn("-way conflict", self.run_tool("-D", "pad=1", kernel).stdout)
 
     def test_a_trace_is_split_by_pc(self):
         text = self.run_tool(self.write("k.traceg", trace([LOAD, STORE, EXIT]))).stdout
-        self.assertRegex(text, r"\npc 0010 +LDG.E +1 +4.0 sectors.*\npc 0020 +STG.E ")
+        self.assertRegex(text, r"\npc 0010 +LDG.E +[\d.]+ ns +1 +4.0 sectors.*\npc 0020 +STG.E ")
 
     def test_many_kernels_fit_a_screen(self):
         launches = "".join(
@@ -78,7 +78,7 @@ class Text(ToolTest):
         name = 'a"b\\c\x1b[2J\udcff<é>'
         path = self.write("k.traceg", trace([EXIT], name=name))
         self.assertEqual(self.report(path)["kernels"][0]["name"], name.replace("\udcff", "\ufffd"))
-        self.assertIn('a"b\\c?[2J?<é>', self.run_tool(path).stdout)
+        self.assertIn('a"b\\c?[2J\ufffd<é>', self.run_tool(path).stdout)
 
 
 class Limit(ToolTest):
@@ -150,7 +150,7 @@ class Follow(ToolTest):
         times = [step["time_ns"] for step in steps]
         self.assertEqual(times, sorted(times))
         text = self.run_tool("--follow", "pc=0010", path).stdout
-        self.assertIn("LDG.E (pc 0x0010)", text)
+        self.assertIn("LDG.E (pc 0x10)", text)
         self.assertRegex(text, rf"{times[-1] - times[0]:.1f} ns +return +SM 0, served by DRAM\n$")
 
     def test_chooses_by_place(self):

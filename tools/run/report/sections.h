@@ -31,7 +31,7 @@ struct adm_figure view_time(const struct view *view, const json_t *object, const
 /* The kernel's name, or how many there were. */
 char *title_text(const struct view *view);
 /* "line 8" or "pc 0040", of a site or a finding; empty if it has no place. */
-char *place_text(const json_t *site);
+char *place_text(const struct view *view, const json_t *site);
 /* Each of the first `most` findings, with a row for what to try. */
 void findings_grid(const struct view *view, size_t most, struct grid *grid);
 /* The inputs, the configuration, the caches' starting state and the readers' assumptions. */

@@ -31,14 +31,25 @@ char *title_text(const struct view *view)
                         : tool_format("%s", name);
 }
 
-char *place_text(const json_t *site)
+/* A format without PCs gives 0 for all. */
+static bool has_pcs(const struct view *view)
+{
+    const json_t *sites = member(view->part, "sites");
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        if (strcmp(text_at(json_array_get(sites, i), "pc"), "0x0") != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+char *place_text(const struct view *view, const json_t *site)
 {
     const char *pc = text_at(site, "pc");
     if (member(site, "line")) {
         return tool_format("line %" PRIu64, count_at(site, "line"));
     }
-    /* A format without PCs gives 0 for all. */
-    if (!*pc || strcmp(pc, "0x0") == 0) {
+    if (!*pc || (strcmp(pc, "0x0") == 0 && !has_pcs(view))) {
         return tool_format("%s", "");
     }
     pc += strlen("0x");
@@ -47,7 +58,7 @@ char *place_text(const json_t *site)
 
 static struct adm_text finding_text(const struct view *view, const json_t *finding)
 {
-    char *place = place_text(finding);
+    char *place = place_text(view, finding);
     const char *kernel = view_kernel_of(view, finding);
     const char *array = text_at(finding, "array");
     struct adm_text text = {0};
@@ -296,8 +307,9 @@ char *journey_title(const json_t *journey)
                            count_at(journey, "instruction") + 1, count_at(journey, "kernel"),
                            text_at(journey, "op"), issued_ns);
     }
-    char *place = count_at(journey, "line") ? place_text(journey)
-                                            : tool_format("pc %s", text_at(journey, "pc"));
+    char *place = count_at(journey, "line")
+                      ? tool_format("line %" PRIu64, count_at(journey, "line"))
+                      : tool_format("pc %s", text_at(journey, "pc"));
     char *title = tool_format("%s (%s): kernel %" PRIu64 ", block %" PRIu64 ", warp %" PRIu64
                               ", instruction %" PRIu64 ", issued at %.1f ns",
                               text_at(journey, "text"), place, count_at(journey, "kernel"),

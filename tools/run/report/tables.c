@@ -211,9 +211,9 @@ static char *site_access(const json_t *site)
                        *array ? " " : "", array);
 }
 
-static void add_source(struct grid *sources, const json_t *site)
+static void add_source(const struct view *view, struct grid *sources, const json_t *site)
 {
-    char *place = place_text(site);
+    char *place = place_text(view, site);
     bool is_new = member(site, "line") && *text_at(site, "text");
     for (size_t i = sources->columns; is_new && i < sources->count; i += sources->columns) {
         is_new = strcmp(sources->cells[i], place) != 0 ||
@@ -236,12 +236,12 @@ size_t sites_grid(const struct view *view, size_t most, enum row_order order, st
     for (size_t i = 0; i < count; i++) {
         const json_t *site = rows[i].row;
         grid_text(grid, view_kernel_of(view, site));
-        grid_take(grid, place_text(site));
+        grid_take(grid, place_text(view, site));
         grid_text(grid, !sources && member(site, "line") ? text_at(site, "text") : "");
         grid_take(grid, site_access(site));
         add_access_cells(view, grid, site);
         if (sources) {
-            add_source(sources, site);
+            add_source(view, sources, site);
         }
     }
     free(rows);
@@ -286,7 +286,7 @@ size_t misses_grid(const struct view *view, size_t most, struct grid *grid)
         struct ranked *rows =
             choose_rows(member(view->part, lists[list]), most, ROWS_BY_COST, misses_of, &count);
         for (size_t i = 0; i < length_at(view->part, lists[list]) && rows[i].weight > 0; i++) {
-            char *place = place_text(rows[i].row);
+            char *place = place_text(view, rows[i].row);
             const char *array = text_at(rows[i].row, list ? "array" : "name");
             const char *kernel = view_kernel_of(view, rows[i].row);
             if (i < count && (*place || !list)) {
@@ -316,7 +316,7 @@ size_t conflicts_grid(const struct view *view, size_t most, struct grid *grid)
     grid_init(grid, "tltr", "Kernel|Where|Source|Register conflict cycles");
     for (size_t i = 0; i < count; i++) {
         grid_text(grid, view_kernel_of(view, rows[i].row));
-        grid_take(grid, place_text(rows[i].row));
+        grid_take(grid, place_text(view, rows[i].row));
         grid_text(grid, text_at(rows[i].row, "text"));
         add_figure(view, grid, adm_figure_count(count_at(rows[i].row, "cycles")));
     }
