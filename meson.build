@@ -3,7 +3,9 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'],
+  default_options: [
+    'c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=3', 'default_library=both',
+  ],
 )
 
 fs = import('fs')
@@ -32,6 +34,7 @@ lzma_dep = dependency('liblzma', required: get_option('lzma'))
 zstd_dep = dependency('libzstd', required: get_option('zstd'))
 # A project that wraps this one gets the library alone, unless it asks for more.
 wrapped = meson.is_subproject()
+for_pip = get_option('for_pip')
 jansson_dep = dependency('jansson', required: get_option('tools').disable_auto_if(wrapped))
 check_dep = dependency('check', required: get_option('tests').disable_auto_if(wrapped))
 python = find_program('python3')
@@ -41,7 +44,12 @@ private_include = include_directories('lib')
 
 subdir('configs')
 subdir('lib')
+if for_pip
+  subdir('lib/hosts/python')
+  subdir_done()
+endif
 subdir('tools/packaging')
+subdir('lib/hosts')
 install_subdir('include/adamem', install_dir: get_option('includedir'))
 meson.override_dependency('adamem', adamem_dep, static: false)
 meson.override_dependency('adamem', adamem_static_dep, static: true)

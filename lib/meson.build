@@ -32,7 +32,7 @@ libadamem = both_libraries(
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   soversion: 0,
-  install: true,
+  install: not for_pip,
 )
 
 adamem_dep = declare_dependency(link_with: libadamem, include_directories: public_include)

@@ -6,7 +6,7 @@ traffic_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-host_tests = {'requests': [], 'state': [], 'kernels': [], 'sizes': [], 'threads': []}
+host_tests = {'requests': [], 'queues': [], 'state': [], 'kernels': [], 'sizes': [], 'threads': []}
 wraps = []
 foreach function : ['malloc', 'calloc', 'realloc', 'strdup', 'strndup', 'free']
   wraps += '-Wl,--wrap=' + function

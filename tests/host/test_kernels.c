@@ -116,6 +116,30 @@ START_TEST(a_failing_source_has_its_blocks_closed_and_a_reset_recovers)
     adamem_gpu_destroy(gpu);
 }
 
+static bool until_a_microsecond(void *gpu)
+{
+    return adamem_gpu_now_ps(gpu) < 1000000;
+}
+
+START_TEST(an_input_that_was_cancelled_is_not_run_in_part)
+{
+    static const char text[] = "adamem-kernel 1\nint a[1 << 22]\nlaunch k grid(1 << 14) block(256) "
+                               "{ a[blockIdx.x * 256 + threadIdx.x] }";
+    struct adamem_gpu *gpu = small_gpu();
+    struct adamem_input *input = NULL;
+    struct adamem_error error = {0};
+    ck_assert_int_eq(adamem_input_open_memory("text", text, strlen(text), NULL, &input, NULL),
+                     ADAMEM_OK);
+    const struct adamem_run_options options = {
+        .size = sizeof options, .context = gpu, .keep_going = until_a_microsecond};
+    ck_assert_int_eq(adamem_run(gpu, adamem_input_source(input), &options, NULL), ADAMEM_CANCELLED);
+    ck_assert_int_eq(adamem_gpu_reset(gpu, NULL), ADAMEM_OK);
+    ck_assert_int_eq(adamem_run(gpu, adamem_input_source(input), NULL, &error), ADAMEM_INVALID);
+    ck_assert_msg(strstr(error.message, "open it again"), "%s", error.message);
+    adamem_input_close(input);
+    adamem_gpu_destroy(gpu);
+}
+
 START_TEST(each_kernel_gives_one_result_and_time_goes_on_from_the_hosts)
 {
     struct adamem_gpu *gpu = small_gpu();
@@ -179,6 +203,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_access_returns_once_duplicates_and_writes_too);
     tcase_add_test(tests, a_failing_source_has_its_blocks_closed_and_a_reset_recovers);
+    tcase_add_test(tests, an_input_that_was_cancelled_is_not_run_in_part);
     tcase_add_test(tests, each_kernel_gives_one_result_and_time_goes_on_from_the_hosts);
     tcase_add_loop_test(tests, a_run_is_refused_while_a_response_waits_and_that_changes_nothing, 0,
                         ENTRIES);

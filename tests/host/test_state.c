@@ -141,6 +141,42 @@ START_TEST(a_flush_writes_back_and_empties_the_caches)
     adamem_gpu_destroy(gpu);
 }
 
+static enum adamem_level level_of_load(struct adamem_gpu *gpu, uint64_t address)
+{
+    return round_trip(gpu, line_access(ADAMEM_ENTRY_SM, ADAMEM_OP_LOAD, address)).level;
+}
+
+START_TEST(a_copy_warms_l2_and_the_end_of_a_kernel_keeps_it)
+{
+    struct adamem_gpu *gpu = small_gpu();
+    ck_assert_int_eq(adamem_gpu_copy(gpu, LINE - 40, 168, NULL), ADAMEM_OK);
+    ck_assert_uint_eq(adamem_gpu_now_ps(gpu), 0);
+    ck_assert_int_eq(level_of_load(gpu, LINE), ADAMEM_LEVEL_L2);
+    ck_assert_int_eq(level_of_load(gpu, LINE), ADAMEM_LEVEL_L1);
+    adamem_gpu_flush_l1(gpu);
+    ck_assert_int_eq(level_of_load(gpu, LINE), ADAMEM_LEVEL_L2);
+    ck_assert_int_eq(level_of_load(gpu, LINE - 128), ADAMEM_LEVEL_DRAM);
+    ck_assert_uint_eq(adamem_gpu_counter(gpu, "dram.read_bytes"), 64);
+    ck_assert_int_eq(adamem_gpu_copy(gpu, 0, UINT64_C(1) << 40, NULL), ADAMEM_INVALID);
+    ck_assert_int_eq(adamem_gpu_copy(gpu, UINT64_MAX, 2, NULL), ADAMEM_INVALID);
+    adamem_gpu_destroy(gpu);
+}
+
+/* Stores to alternate bytes of the last sector: once leaves gaps for DRAM to fill, twice none. */
+START_TEST(a_store_writes_only_the_bytes_of_its_mask)
+{
+    struct adamem_gpu *gpu = small_gpu();
+    struct adamem_access access = line_access(ADAMEM_ENTRY_CROSSBAR, ADAMEM_OP_STORE, 0x1000);
+    for (int store = 0; store < _i; store++) {
+        access.byte_mask[1] = UINT64_C(0x5555555500000000) << store;
+        ck_assert_uint_ne(round_trip(gpu, access).size, 0);
+    }
+    ck_assert_uint_eq(adamem_gpu_counter(gpu, "l2.write_sectors"), _i);
+    access.op = ADAMEM_OP_LOAD;
+    ck_assert_int_eq(round_trip(gpu, access).level, _i == 1 ? ADAMEM_LEVEL_DRAM : ADAMEM_LEVEL_L2);
+    adamem_gpu_destroy(gpu);
+}
+
 struct interference {
     struct adamem_gpu *gpu;
     enum adamem_entry entry;
@@ -244,6 +280,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_touch_estimates_an_idle_latency, 0, ENTRIES);
     tcase_add_loop_test(tests, decode_says_where_an_access_goes, 0, LEVELS);
     tcase_add_loop_test(tests, a_flush_writes_back_and_empties_the_caches, 0, LEVELS);
+    tcase_add_test(tests, a_copy_warms_l2_and_the_end_of_a_kernel_keeps_it);
+    tcase_add_loop_test(tests, a_store_writes_only_the_bytes_of_its_mask, 1, 3);
     tcase_add_loop_test(tests, what_is_in_flight_outlives_flushes_and_touches, 0, ENTRIES);
     tcase_add_loop_test(tests, a_reset_gives_a_new_gpu, 0, LEVELS);
     tcase_add_loop_test(tests, resetting_the_counters_changes_nothing_else, 0, LEVELS);
