@@ -32,6 +32,18 @@ math_dep = cc.find_library('m', required: false)
 zlib_dep = dependency('zlib', required: get_option('zlib'))
 lzma_dep = dependency('liblzma', required: get_option('lzma'))
 zstd_dep = dependency('libzstd', required: get_option('zstd'))
+# The C++ runtime library demangles the names of compiled kernels.
+demangler_dep = dependency('', required: false)
+demangler_library = ''
+foreach name : ['stdc++', 'c++']
+  candidate = cc.find_library(name, required: false)
+  if demangler_library == '' and candidate.found()
+    if cc.has_function('__cxa_demangle', dependencies: candidate)
+      demangler_dep = candidate
+      demangler_library = name
+    endif
+  endif
+endforeach
 # A project that wraps this one gets the library alone, unless it asks for more.
 wrapped = meson.is_subproject()
 for_pip = get_option('for_pip')

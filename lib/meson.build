@@ -16,9 +16,10 @@ if report_dep.found()
   subdir('report')
 endif
 
-library_deps = [yaml_dep, threads_dep, math_dep, zlib_dep, lzma_dep, zstd_dep, report_dep]
+library_deps = [yaml_dep, threads_dep, math_dep, zlib_dep, lzma_dep, zstd_dep, report_dep, demangler_dep]
 library_args = [
   '-DADM_VERSION="@0@"'.format(meson.project_version()),
+  '-DADM_HAVE_DEMANGLER=@0@'.format(demangler_dep.found().to_int()),
   '-DADM_HAVE_ZLIB=@0@'.format(zlib_dep.found().to_int()),
   '-DADM_HAVE_LZMA=@0@'.format(lzma_dep.found().to_int()),
   '-DADM_HAVE_ZSTD=@0@'.format(zstd_dep.found().to_int()),

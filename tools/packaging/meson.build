@@ -20,6 +20,7 @@ cmake_values = {
   'SHARED_LIBRARY': fs.name(libadamem.get_shared_lib().full_path()),
   'STATIC_LIBRARY': fs.name(libadamem.get_static_lib().full_path()),
   'STATIC_MODULES': ' '.join(static_modules),
+  'DEMANGLER_LIBRARY': demangler_library,
   'MATH_LIBRARY': math_dep.found() ? 'm' : '',
 }
 foreach name : ['adamemConfig.cmake', 'adamemConfigVersion.cmake']

@@ -7,11 +7,12 @@
  *   execute/   program -> each warp's instructions, a batch at a time
  *
  * lower/ uses the other two, parse/ takes the names of operations from execute/, and execute/ uses
- * neither.
+ * neither. A launch of a compiled kernel goes through host/ instead, and contents/ has what arrays
+ * hold for both kinds.
  */
 #include "input/kernel/description.h"
 
-#include "input/kernel/lower/lower.h"
+#include "input/reader/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,14 @@ static const char *setting_for(const struct builder *builder, const char *name)
     return NULL;
 }
 
+/* Its type says so if it has one, and otherwise the value in the file does. */
+static bool is_real_scalar(struct builder *builder, const struct adm_syntax *syntax)
+{
+    struct adm_formula_fault fault = {0};
+    bool is_real = adm_formula_compile(&builder->lowering, syntax->c, NULL, &fault)->is_real;
+    return !fault.cause && (syntax->type.bytes ? adm_is_real(syntax->type.scalar) : is_real);
+}
+
 static void build_scalar(struct builder *builder, const struct adm_syntax *syntax)
 {
     struct adm_compiler *compiler = &builder->compiler;
@@ -69,6 +78,7 @@ static void build_scalar(struct builder *builder, const struct adm_syntax *synta
                     "outside a launch, write 'param %s = VALUE' or 'const %s = VALUE'", name, name);
     }
     const struct adm_syntax *value = syntax->c;
+    const bool is_real = is_real_scalar(builder, syntax);
     if (syntax->qualifiers & ADM_QUALIFIER_PARAM) {
         struct adm_parameter *parameter = keep(builder, sizeof *parameter);
         *parameter = (struct adm_parameter){name, builder->description->parameters};
@@ -79,10 +89,20 @@ static void build_scalar(struct builder *builder, const struct adm_syntax *synta
     if (compiler->setting) {
         value = adm_parse_value(compiler, compiler->setting + strlen(name) + 1);
     }
-    int64_t number = adm_lower_constant(&builder->lowering, value, name, INT64_MIN, INT64_MAX);
+    struct adm_number number = {0};
+    if (is_real) {
+        adm_formula_constant(&builder->lowering, value, &number);
+    } else {
+        number.integer = adm_lower_constant(&builder->lowering, value, name, INT64_MIN, INT64_MAX);
+    }
     compiler->setting = NULL;
     struct adm_symbol *symbol = adm_declare(&builder->lowering, syntax->name, syntax->place);
-    symbol->value = adm_integer(adm_constant(number));
+    /* 1e6 stays a fraction, as a size that is passed on as a float would go unnoticed. */
+    if (adm_is_whole(number) && value->kind != ADM_SYNTAX_FRACTION) {
+        symbol->value = adm_integer(adm_constant((int64_t)adm_number_bits(number, ADM_S64)));
+    }
+    symbol->is_real = is_real;
+    symbol->real = adm_number_real(number);
     symbol->is_constant = true;
 }
 
@@ -150,16 +170,35 @@ static void list_ranges(struct builder *builder, struct adamem_work *work)
     work->ranges = ranges;
 }
 
+static void build_inline(struct builder *builder, const struct adm_syntax *launch,
+                         struct adm_program *program)
+{
+    struct adm_lowering *lowering = &builder->lowering;
+    struct adamem_work *work = &program->work;
+    int64_t hoist = adm_attribute_value(lowering, launch->a, "hoist", 0, ADAMEM_REGISTERS,
+                                        DEFAULT_HOIST_REGISTERS);
+    work->registers = adm_lower_launch(lowering, launch, (uint32_t)hoist, program);
+    work->flags = ADAMEM_WORK_CONCURRENT;
+
+    struct adm_layout *shared = &lowering->layouts[ADAMEM_SPACE_SHARED];
+    shared->end += adm_attribute_value(lowering, launch->a, "shared_bytes", 0,
+                                       ADM_KERNEL_MAX_PRIVATE_BYTES - shared->end, 0);
+    work->shared_bytes = (uint32_t)shared->end;
+    list_ranges(builder, work);
+    *shared = lowering->layouts[ADAMEM_SPACE_LOCAL] = (struct adm_layout){0};
+}
+
 static void build_launch(struct builder *builder, const struct adm_syntax *launch)
 {
     struct adm_lowering *lowering = &builder->lowering;
     const struct adm_syntax *attributes = launch->a;
-    struct adm_program *program = &add_item(builder, launch->place)->program;
-    struct adamem_work *work = &program->work;
+    struct adm_item *item = add_item(builder, launch->place);
+    struct adamem_work *work = &item->program.work;
     *work = (struct adamem_work){
         .size = sizeof *work, .kind = ADAMEM_WORK_KERNEL, .name = launch->name->text};
     adm_check_attributes(lowering, attributes,
-                         "grid, block, registers, blocks_per_sm, shared_bytes, hoist");
+                         launch->d ? "grid, block, registers, blocks_per_sm, shared_bytes"
+                                   : "grid, block, registers, blocks_per_sm, shared_bytes, hoist");
     builder->description->block_count +=
         read_sizes(builder, launch, "grid", "the grid's size", INT32_MAX, work->grid);
     double threads = read_sizes(builder, launch, "block", "the block's size",
@@ -169,21 +208,15 @@ static void build_launch(struct builder *builder, const struct adm_syntax *launc
                     "the block has %.0f threads, and the most is %d", threads,
                     ADM_KERNEL_MAX_THREADS);
     }
-    int64_t hoist = adm_attribute_value(lowering, attributes, "hoist", 0, ADAMEM_REGISTERS,
-                                        DEFAULT_HOIST_REGISTERS);
-    uint32_t used = adm_lower_launch(lowering, launch, (uint32_t)hoist, program);
-
-    struct adm_layout *shared = &lowering->layouts[ADAMEM_SPACE_SHARED];
-    shared->end += adm_attribute_value(lowering, attributes, "shared_bytes", 0,
-                                       ADM_KERNEL_MAX_PRIVATE_BYTES - shared->end, 0);
-    work->shared_bytes = (uint32_t)shared->end;
-    work->registers =
-        (uint32_t)adm_attribute_value(lowering, attributes, "registers", 1, ADAMEM_REGISTERS, used);
+    if (launch->d) {
+        item->compiled = adm_host_launch(&builder->description->host, lowering, launch, work);
+    } else {
+        build_inline(builder, launch, &item->program);
+    }
+    work->registers = (uint32_t)adm_attribute_value(lowering, attributes, "registers", 1,
+                                                    ADAMEM_REGISTERS, work->registers);
     work->max_blocks_per_sm =
         (uint32_t)adm_attribute_value(lowering, attributes, "blocks_per_sm", 0, INT32_MAX, 0);
-    list_ranges(builder, work);
-
-    *shared = lowering->layouts[ADAMEM_SPACE_LOCAL] = (struct adm_layout){0};
     lowering->graph = adm_graph_create(&builder->compiler);
 }
 
@@ -207,17 +240,19 @@ static void build_repeat(struct builder *builder, const struct adm_syntax *repea
 
 static bool is_call_of(const struct adm_syntax *statement, const char *name)
 {
-    return statement->kind == ADM_SYNTAX_EVALUATE && statement->a->kind == ADM_SYNTAX_CALL &&
-           statement->a->a->kind == ADM_SYNTAX_NAME &&
-           strcmp(statement->a->a->name->text, name) == 0;
+    return statement->kind == ADM_SYNTAX_EVALUATE && adm_is_call_of(statement->a, name);
 }
 
 static void build_list(struct builder *builder, const struct adm_syntax *list)
 {
+    struct adm_host *host = &builder->description->host;
     uint32_t outer = adm_scope_open(&builder->lowering);
     for (; list; list = list->next) {
-        if (list->kind == ADM_SYNTAX_DECLARE && list->a) {
+        if (list->kind == ADM_SYNTAX_DECLARE && (list->qualifiers & ADM_QUALIFIER_VARIABLE)) {
+            adm_host_add_variable(host, &builder->lowering, list);
+        } else if (list->kind == ADM_SYNTAX_DECLARE && list->a) {
             adm_declare_array(&builder->lowering, list);
+            adm_host_add_array(host, &builder->lowering, list->name->symbol->array);
         } else if (list->kind == ADM_SYNTAX_DECLARE) {
             build_scalar(builder, list);
         } else if (list->kind == ADM_SYNTAX_LAUNCH) {
@@ -244,36 +279,33 @@ static void build_file(struct builder *builder, const char *text)
     if (builder->item_count == 0) {
         adm_mistake(&builder->compiler, start, "the description launches nothing");
     }
+    adm_host_finish(&builder->description->host, &builder->compiler, builder->description->items,
+                    builder->item_count);
 }
 
 static enum adamem_status build(struct builder *builder, const char *text)
 {
-    switch (setjmp(builder->compiler.escape)) {
-    case 0:
-        break;
-    case ADAMEM_NO_MEMORY:
-        return ADAMEM_NO_MEMORY;
-    default:
-        return ADAMEM_INVALID;
+    if (setjmp(builder->compiler.escape) != 0) {
+        return builder->compiler.error->status;
     }
     build_file(builder, text);
     return ADAMEM_OK;
 }
 
-enum adamem_status adm_description_compile(struct adm_description *description, const char *file,
-                                           const char *text,
-                                           const struct adamem_input_options *options,
+enum adamem_status adm_description_compile(struct adm_description *description,
+                                           struct adm_input *input, const char *text,
                                            struct adamem_error *error)
 {
     struct builder *builder = calloc(1, sizeof *builder);
     if (!builder) {
         return adm_no_memory(error);
     }
-    builder->compiler.file = file;
+    builder->compiler.input = input;
+    builder->compiler.file = input->name;
     builder->compiler.error = error;
     builder->compiler.kept = &description->memory;
     builder->lowering.compiler = &builder->compiler;
-    builder->options = options;
+    builder->options = &input->options;
     builder->description = description;
     builder->tail = &description->items;
     enum adamem_status status = build(builder, text);

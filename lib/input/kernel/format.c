@@ -3,6 +3,7 @@
 #include "input/kernel/execute/generator.h"
 #include "input/kernel/parse/lexer.h"
 #include "input/reader/reader.h"
+#include "input/sass/execute/executor.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -13,17 +14,33 @@ struct reader {
     struct adm_input *input;
     struct adm_description description;
     struct adm_generator generator;
+    struct adm_executor executor; /* has a launch while the work is a compiled kernel */
     struct adm_item *next;
     struct adm_place place; /* of the latest work */
     uint64_t launches;
     double blocks_done;
 };
 
+/* A launch that was not selected still runs, untimed, if later ones need its values. */
+static enum adamem_status skip(struct reader *reader, const struct adm_item *item,
+                               struct adamem_error *error)
+{
+    const struct adamem_input_options *options = &reader->input->options;
+    const uint32_t *grid = item->program.work.grid;
+    if (options->keep_going && !options->keep_going(options->context)) {
+        return adm_fail(error, ADAMEM_CANCELLED, "cancelled");
+    }
+    reader->blocks_done += (double)grid[0] * grid[1] * grid[2];
+    ADM_TRY(item->compiled ? adm_executor_start(&reader->executor, item->compiled, error)
+                           : ADAMEM_OK);
+    return adm_executor_finish(&reader->executor, error);
+}
+
 static enum adamem_status next_work(void *context, struct adamem_work *work,
                                     struct adamem_error *error)
 {
     struct reader *reader = context;
-    const struct adamem_input_options *options = &reader->input->options;
+    ADM_TRY(adm_executor_finish(&reader->executor, error));
     while (reader->next) {
         struct adm_item *item = reader->next;
         const struct adamem_work *found = &item->program.work;
@@ -33,15 +50,15 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
             item->repeats_done = (item->repeats_done + 1) % item->repeats;
             reader->next = item->repeats_done ? item->repeat_from : item->next;
         } else if (found->kind == ADAMEM_WORK_COPY) {
+            adm_memory_restore(&reader->description.host.memory, found->address, found->bytes);
             adm_struct_out(work, found, sizeof *found);
             return ADAMEM_OK;
         } else if (adm_input_selects(reader->input, ++reader->launches, found->name)) {
             adm_struct_out(work, found, sizeof *found);
-            return adm_generator_start(&reader->generator, &item->program, error);
-        } else if (options->keep_going && !options->keep_going(options->context)) {
-            return adm_fail(error, ADAMEM_CANCELLED, "cancelled");
+            return item->compiled ? adm_executor_start(&reader->executor, item->compiled, error)
+                                  : adm_generator_start(&reader->generator, &item->program, error);
         } else {
-            reader->blocks_done += (double)found->grid[0] * found->grid[1] * found->grid[2];
+            ADM_TRY(skip(reader, item, error));
         }
     }
     return adm_input_end(reader->input);
@@ -50,21 +67,29 @@ static enum adamem_status next_work(void *context, struct adamem_work *work,
 static enum adamem_status open_block(void *context, struct adamem_block *block,
                                      struct adamem_error *error)
 {
-    return adm_generator_open_block(&((struct reader *)context)->generator, block, error);
+    struct reader *reader = context;
+    return reader->executor.launch ? adm_executor_open_block(&reader->executor, block, error)
+                                   : adm_generator_open_block(&reader->generator, block, error);
 }
 
 static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
                                      struct adamem_batch *batch, struct adamem_error *error)
 {
-    return adm_generator_next_batch(&((struct reader *)context)->generator, block, warp, batch,
-                                    error);
+    struct reader *reader = context;
+    return reader->executor.launch
+               ? adm_executor_next_batch(&reader->executor, block, warp, batch, error)
+               : adm_generator_next_batch(&reader->generator, block, warp, batch, error);
 }
 
 static void close_block(void *context, void *block)
 {
     struct reader *reader = context;
     reader->blocks_done++;
-    adm_generator_close_block(&reader->generator, block);
+    if (reader->executor.launch) {
+        adm_executor_close_block(&reader->executor, block);
+    } else {
+        adm_generator_close_block(&reader->generator, block);
+    }
 }
 
 static void locate(void *context, char *text, size_t capacity)
@@ -109,12 +134,13 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
     enum adamem_status status =
         read_text(input->stream, adm_text_over(text, ADM_KERNEL_MAX_FILE_BYTES + 1), error);
     if (status == ADAMEM_OK) {
-        status = adm_description_compile(&reader->description, input->name, text, &input->options,
-                                         error);
+        status = adm_description_compile(&reader->description, input, text, error);
     }
     free(text);
     reader->input = input;
     reader->generator.file = input->name;
+    reader->executor.memory = &reader->description.host.memory;
+    reader->executor.options = &input->options;
     reader->next = reader->description.items;
     source->next_work = next_work;
     source->open_block = open_block;
@@ -127,6 +153,8 @@ static enum adamem_status open_reader(struct adm_input *input, struct adamem_sou
 static void close_reader(void *context)
 {
     struct reader *reader = context;
+    adm_executor_free(&reader->executor);
+    adm_host_free(&reader->description.host);
     adm_arena_free(&reader->generator.memory);
     adm_arena_free(&reader->description.memory);
     free(reader);

@@ -13,8 +13,11 @@
 #define MAX_BATCH 32
 #define MAX_LISTS 8
 
+/* Its warps use nothing that another block changes, so blocks may run on different threads. */
 struct adm_resident_block {
     struct adm_resident_block *next_spare;
+    struct adm_frame *spare_frames;
+    char *unused_frames;
     uint32_t index[3];
     struct adm_warp warps[];
 };
@@ -87,6 +90,12 @@ enum adamem_status adm_generator_start(struct adm_generator *generator,
     return ADAMEM_OK;
 }
 
+static size_t frame_bytes(const struct adm_program *program)
+{
+    return sizeof(struct adm_frame) +
+           program->slot_count * (sizeof(struct adm_lanes) + sizeof(int64_t[ADAMEM_LANES]));
+}
+
 static struct adm_resident_block *make_block(struct adm_generator *generator)
 {
     size_t warps = generator->warp_count;
@@ -96,9 +105,11 @@ static struct adm_resident_block *make_block(struct adm_generator *generator)
         adm_arena_take(&generator->memory, warps * generator->batch_capacity, sizeof *instructions);
     uint64_t(*lists)[ADAMEM_LANES] =
         adm_arena_take(&generator->memory, warps * generator->list_capacity, sizeof *lists);
-    if (!block || !instructions || !lists) {
+    char *frames = adm_arena_take(&generator->memory, warps, frame_bytes(generator->program));
+    if (!block || !instructions || !lists || !frames) {
         return NULL;
     }
+    block->unused_frames = frames;
     for (size_t i = 0; i < warps; i++) {
         block->warps[i].instructions = instructions + i * generator->batch_capacity;
         block->warps[i].lists = lists + i * generator->list_capacity;
@@ -134,28 +145,27 @@ enum adamem_status adm_generator_open_block(struct adm_generator *generator,
     return ADAMEM_OK;
 }
 
-static struct adm_frame *take_frame(struct adm_generator *generator)
+/* A block has room for a frame for each warp, but short warps all use the same one in turn. */
+static struct adm_frame *take_frame(const struct adm_generator *generator,
+                                    struct adm_resident_block *block)
 {
-    struct adm_frame *frame = generator->spare_frames;
+    struct adm_frame *frame = block->spare_frames;
     if (frame) {
-        generator->spare_frames = frame->next_spare;
+        block->spare_frames = frame->next_spare;
         return frame;
     }
-    size_t slots = generator->program->slot_count;
-    frame = adm_arena_take(&generator->memory, 1,
-                           sizeof *frame + slots * (sizeof *frame->slots + sizeof *frame->rooms));
-    if (frame) {
-        frame->rooms = (void *)(frame->slots + slots);
-        frame->slots[ADM_SLOT_ALL_LANES].base = UINT32_MAX;
-    }
+    frame = (void *)block->unused_frames;
+    block->unused_frames += frame_bytes(generator->program);
+    frame->rooms = (void *)(frame->slots + generator->program->slot_count);
+    frame->slots[ADM_SLOT_ALL_LANES].base = UINT32_MAX;
     return frame;
 }
 
-static void release_frame(struct adm_generator *generator, struct adm_warp *warp)
+static void release_frame(struct adm_resident_block *block, struct adm_warp *warp)
 {
     if (warp->frame) {
-        warp->frame->next_spare = generator->spare_frames;
-        generator->spare_frames = warp->frame;
+        warp->frame->next_spare = block->spare_frames;
+        block->spare_frames = warp->frame;
         warp->frame = NULL;
     }
 }
@@ -171,10 +181,7 @@ enum adamem_status adm_generator_next_batch(struct adm_generator *generator, voi
         return ADAMEM_OK;
     }
     struct adm_warp *state = &block->warps[warp];
-    state->frame = state->frame ? state->frame : take_frame(generator);
-    if (!state->frame) {
-        return adm_no_memory(error);
-    }
+    state->frame = state->frame ? state->frame : take_frame(generator, block);
     const struct adm_warp_setting setting = {
         .file = generator->file,
         .program = generator->program,
@@ -188,7 +195,7 @@ enum adamem_status adm_generator_next_batch(struct adm_generator *generator, voi
     batch->instructions = state->instructions;
     batch->last = state->alive == 0;
     if (batch->last) {
-        release_frame(generator, state);
+        release_frame(block, state);
     }
     return status;
 }
@@ -197,7 +204,7 @@ void adm_generator_close_block(struct adm_generator *generator, void *handle)
 {
     struct adm_resident_block *block = handle;
     for (uint32_t i = 0; i < generator->warp_count; i++) {
-        release_frame(generator, &block->warps[i]);
+        release_frame(block, &block->warps[i]);
     }
     block->next_spare = generator->spare_blocks;
     generator->spare_blocks = block;

@@ -7,13 +7,12 @@
 
 struct adm_resident_block;
 
-/* Blocks and frames are reused, so memory follows what is resident. It starts zeroed. */
+/* Blocks are reused, so memory follows what is resident. It starts zeroed. */
 struct adm_generator {
     const char *file;
     const struct adm_program *program;
     struct adm_arena memory;
     struct adm_resident_block *spare_blocks;
-    struct adm_frame *spare_frames;
     uint32_t warp_count;
     uint32_t batch_capacity;
     uint32_t list_capacity;

@@ -8,6 +8,8 @@
 
 #include <adamem/run.h>
 
+struct adm_contents;
+
 struct adm_place {
     uint32_t line;
     uint32_t column;
@@ -47,6 +49,7 @@ enum adm_action {
     ADM_ACTION_NARROW,     /* the lanes of mask b in which a is not zero */
     ADM_ACTION_COMPLEMENT, /* the lanes of mask b that are not in mask a */
     ADM_ACTION_SELECT,     /* a in the lanes of mask c, and b in the others */
+    ADM_ACTION_LOOK_UP,    /* what the table of an array's contents has at address a */
 
     /* These have an effect, so they run although nothing needs a value from them. */
     ADM_ACTION_CHECK,  /* fails unless 0 <= a < b; c is the extent, for the message */
@@ -78,6 +81,7 @@ struct adm_step {
     uint32_t target; /* of a jump */
     struct adm_place place;
     const char *array; /* for messages */
+    const struct adm_contents *contents;
 };
 
 struct adm_program {

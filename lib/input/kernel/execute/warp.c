@@ -4,6 +4,7 @@
  */
 #include "input/kernel/execute/warp.h"
 
+#include "input/kernel/execute/contents.h"
 #include "support/bits.h"
 #include "support/error.h"
 
@@ -172,6 +173,17 @@ static void select_lanes(struct adm_frame *frame, const struct adm_step *step, u
     frame->slots[step->result] = adm_lanes_select(taken, &a, &b, frame->rooms[step->result]);
 }
 
+static void look_up(struct adm_frame *frame, const struct adm_step *step)
+{
+    struct adm_lanes address = read_operand(frame, &step->in[0]);
+    int64_t *room = frame->rooms[step->result];
+    for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
+        int64_t offset = adm_wrapping_add(adm_lane_value(&address, lane), -step->contents->address);
+        room[lane] = adm_contents_look_up(step->contents, offset);
+    }
+    frame->slots[step->result] = (struct adm_lanes){0, 1, room};
+}
+
 static inline uint32_t narrow(const struct adm_frame *frame, const struct adm_step *step)
 {
     struct adm_lanes condition = read_operand(frame, &step->in[0]);
@@ -212,6 +224,9 @@ static inline bool evaluate(const struct walk *walk, const struct adm_step *step
         return true;
     case ADM_ACTION_SELECT:
         select_lanes(frame, step, mask);
+        return true;
+    case ADM_ACTION_LOOK_UP:
+        look_up(frame, step);
         return true;
     case ADM_ACTION_CHECK:
         return check_bounds(walk, step, mask);

@@ -177,7 +177,21 @@ struct adm_rvalue adm_load(struct adm_lowering *lowering, const struct adm_eleme
 {
     struct adm_node *node = adm_access(lowering, element, ADAMEM_OP_LOAD, NULL, 0);
     const struct adm_syntax *declaration = element->array->declaration;
-    if (declaration->c && element->type.bytes <= declaration->type.bytes) {
+    const struct adm_contents *contents = element->array->region.contents;
+    if (contents->table) {
+        bool is_scalar =
+            element->type.components == 1 && element->type.bytes == adm_scalar_bytes(contents);
+        struct adm_node model = {
+            .action = ADM_ACTION_LOOK_UP,
+            .in = {element->address},
+            .reads = {node},
+            .carrier = node,
+            .region = &element->array->region,
+            .is_data = true,
+        };
+        node = is_scalar && !contents->has_fractions ? adm_graph_append(lowering->graph, &model)
+                                                     : node;
+    } else if (declaration->c && element->type.bytes <= declaration->type.bytes) {
         /* The value comes from the formula, and the register from the load. */
         struct adm_node model = {
             .action = ADM_ACTION_COPY,

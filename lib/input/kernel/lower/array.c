@@ -94,9 +94,20 @@ static void check_aligned(struct adm_lowering *lowering, const struct adm_array 
     }
 }
 
-static void shape(struct adm_lowering *lowering, struct adm_array *array, int64_t limit)
+static int64_t limit_of(const struct adm_array *array)
+{
+    return array->region.space == ADAMEM_SPACE_GLOBAL ? ADM_KERNEL_MAX_ADDRESS
+                                                      : ADM_KERNEL_MAX_PRIVATE_BYTES;
+}
+
+void adm_shape_array(struct adm_lowering *lowering, struct adm_array *array)
 {
     const struct adm_syntax *syntax = array->declaration;
+    const int64_t limit = limit_of(array);
+    if (syntax->type.bytes == 0 || (syntax->qualifiers & ADM_QUALIFIER_PARAM)) {
+        adm_mistake(lowering->compiler, syntax->place,
+                    "an array is declared with a type: 'float %s[...]'", syntax->name->text);
+    }
     for (const struct adm_syntax *dimension = syntax->a; dimension; dimension = dimension->next) {
         if (array->dimensions == ADM_MAX_DIMENSIONS) {
             adm_mistake(lowering->compiler, dimension->place, "an array has at most %d dimensions",
@@ -151,10 +162,6 @@ static int64_t start_of(struct adm_lowering *lowering, const struct adm_array *a
 void adm_declare_array(struct adm_lowering *lowering, const struct adm_syntax *syntax)
 {
     struct adm_compiler *compiler = lowering->compiler;
-    if (syntax->type.bytes == 0 || (syntax->qualifiers & ADM_QUALIFIER_PARAM)) {
-        adm_mistake(compiler, syntax->place, "an array is declared with a type: 'float %s[...]'",
-                    syntax->name->text);
-    }
     adm_check_attributes(lowering, syntax->b, "pitch, stride, offset, after, at");
     struct adm_array *array = adm_compiler_take(compiler, &compiler->syntax, sizeof *array);
     struct adm_region *region = &array->region;
@@ -163,15 +170,15 @@ void adm_declare_array(struct adm_lowering *lowering, const struct adm_syntax *s
     region->name = syntax->name->text;
     region->space = space_of(lowering, syntax);
 
-    int64_t limit = region->space == ADAMEM_SPACE_GLOBAL ? ADM_KERNEL_MAX_ADDRESS
-                                                         : ADM_KERNEL_MAX_PRIVATE_BYTES;
-    shape(lowering, array, limit);
+    int64_t limit = limit_of(array);
+    adm_shape_array(lowering, array);
     region->address = start_of(lowering, array, limit);
     region->address += adm_attribute_value(lowering, syntax->b, "offset", 0, limit, 0);
     check_aligned(lowering, array, "address", region->address);
     if (region->address + region->bytes > limit) {
         too_large(lowering, array);
     }
+    region->contents = adm_declare_contents(lowering, array, &array->contents_fault);
 
     struct adm_layout *layout = &lowering->layouts[region->space];
     if (++layout->count > ADM_KERNEL_MAX_NAMES) {

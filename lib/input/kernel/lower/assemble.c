@@ -229,6 +229,7 @@ static void emit(struct assembler *assembler, const struct adm_basic_block *run,
         .is_elected = node->is_elected,
         .place = node->place,
         .array = node->region ? node->region->name : NULL,
+        .contents = node->region ? node->region->contents : NULL,
     };
     for (size_t i = 0; i < ADM_COUNT(step->in); i++) {
         const struct adm_term *term = &node->in[i];

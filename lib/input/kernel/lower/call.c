@@ -25,7 +25,7 @@ struct call {
     bool is_used;
 };
 
-static const struct adm_rvalue nothing = {{NULL, 0, 0}, {ADM_TYPE_INTEGER, 0, 0}};
+static const struct adm_rvalue nothing = {{NULL, 0, 0}, {ADM_TYPE_INTEGER, 0, 0, 0}};
 
 /* Lowers the arguments from `first` on. Those that are absent are zero. */
 static size_t lower_arguments(const struct call *call, size_t first,
@@ -347,6 +347,15 @@ static const struct function {
     {"commit_async", call_control, 0, 0, ADAMEM_UNIT_ASYNC_COMMIT},
     {"wait_async", call_wait_async, 1, 1, 0},
 };
+
+bool adm_is_function(const char *name)
+{
+    size_t i = 0;
+    while (i < ADM_COUNT(functions) && strcmp(functions[i].name, name) != 0) {
+        i++;
+    }
+    return i < ADM_COUNT(functions);
+}
 
 static void add_flags(struct adm_modifiers *modifiers, int flags)
 {

@@ -172,29 +172,38 @@ struct adm_type adm_component(struct adm_lowering *lowering, const struct adm_sy
                               struct adm_type type, uint32_t *index)
 {
     *index = axis_of(lowering, member, type.components > 1 ? type.components : 0);
-    return (struct adm_type){type.kind, (uint8_t)(type.bytes / type.components), 1};
+    return (struct adm_type){type.kind, (uint8_t)(type.bytes / type.components), 1, type.scalar};
 }
 
 enum builtin { THREAD_IDX, BLOCK_IDX, BLOCK_DIM, GRID_DIM, GLOBAL_IDX, LANE_ID, WARP_ID, BUILTINS };
 
-/* BUILTINS if the syntax names none. */
-static enum builtin builtin_of(struct adm_lowering *lowering, const struct adm_syntax *syntax)
+static enum builtin builtin_named(const char *name)
 {
     static const char *const names[] = {"threadIdx", "blockIdx", "blockDim", "gridDim",
                                         "globalIdx", "laneId",   "warpId"};
+    enum builtin builtin = THREAD_IDX;
+    while (builtin < BUILTINS && strcmp(name, names[builtin]) != 0) {
+        builtin++;
+    }
+    return builtin;
+}
+
+bool adm_is_builtin(const char *name)
+{
+    return builtin_named(name) != BUILTINS;
+}
+
+/* BUILTINS if the syntax names none. */
+static enum builtin builtin_of(struct adm_lowering *lowering, const struct adm_syntax *syntax)
+{
     if (syntax->kind != ADM_SYNTAX_NAME || adm_find_symbol(lowering, syntax)) {
         return BUILTINS;
     }
-    for (enum builtin builtin = THREAD_IDX; builtin < BUILTINS; builtin++) {
-        if (strcmp(syntax->name->text, names[builtin]) == 0) {
-            if (!lowering->work) {
-                adm_mistake(lowering->compiler, syntax->place, "'%s' exists only inside a launch",
-                            names[builtin]);
-            }
-            return builtin;
-        }
+    if (!lowering->work && adm_is_builtin(syntax->name->text)) {
+        adm_mistake(lowering->compiler, syntax->place, "'%s' exists only inside a launch",
+                    syntax->name->text);
     }
-    return BUILTINS;
+    return builtin_named(syntax->name->text);
 }
 
 static struct adm_term coordinate(struct adm_lowering *lowering, enum builtin builtin,
@@ -242,6 +251,13 @@ static struct adm_rvalue lower_member(struct adm_lowering *lowering,
     return value;
 }
 
+/* A constant that is no integer has no value here, and takes no register. */
+static struct adm_rvalue fraction(struct adm_lowering *lowering)
+{
+    return (struct adm_rvalue){
+        adm_term_of(adm_graph_append(lowering->graph, &(struct adm_node){0})), ADM_FLOAT_TYPE};
+}
+
 static struct adm_rvalue lower_name(struct adm_lowering *lowering, const struct adm_syntax *syntax)
 {
     const char *name = syntax->name->text;
@@ -253,7 +269,7 @@ static struct adm_rvalue lower_name(struct adm_lowering *lowering, const struct 
         return (struct adm_rvalue){symbol->recent, symbol->value.type};
     }
     if (symbol) {
-        return symbol->value;
+        return symbol->value.type.bytes ? symbol->value : fraction(lowering);
     }
     enum builtin builtin = builtin_of(lowering, syntax);
     if (builtin == LANE_ID || builtin == WARP_ID) {
@@ -319,8 +335,7 @@ struct adm_rvalue adm_lower_expression(struct adm_lowering *lowering,
     case ADM_SYNTAX_NUMBER:
         return (struct adm_rvalue){adm_constant(syntax->number), syntax->type};
     case ADM_SYNTAX_FRACTION:
-        return (struct adm_rvalue){
-            adm_term_of(adm_graph_append(lowering->graph, &(struct adm_node){0})), ADM_FLOAT_TYPE};
+        return fraction(lowering);
     case ADM_SYNTAX_NAME:
         return lower_name(lowering, syntax);
     case ADM_SYNTAX_MEMBER:
@@ -333,8 +348,11 @@ struct adm_rvalue adm_lower_expression(struct adm_lowering *lowering,
         return adm_convert(lowering, adm_lower_expression(lowering, syntax->a), syntax->type);
     case ADM_SYNTAX_CALL:
         return adm_lower_call(lowering, syntax, true);
+    case ADM_SYNTAX_LIST:
+        adm_mistake(lowering->compiler, syntax->place,
+                    "a list in braces is an array's contents, or a compiled kernel's struct");
     default:
-        adm_mistake(lowering->compiler, syntax->place, "only assert() takes a string");
+        adm_mistake(lowering->compiler, syntax->place, "only assert() and file() take a string");
     }
 }
 

@@ -60,6 +60,7 @@ struct adm_region {
     enum adamem_space space;
     int64_t address;
     int64_t bytes;
+    const struct adm_contents *contents;
 };
 
 struct adm_node {

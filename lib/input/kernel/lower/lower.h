@@ -2,15 +2,23 @@
 #ifndef ADM_KERNEL_LOWER_H
 #define ADM_KERNEL_LOWER_H
 
+#include "input/kernel/execute/contents.h"
+#include "input/kernel/execute/formula.h"
 #include "input/kernel/lower/graph.h"
 #include "input/kernel/parse/syntax.h"
 
-#define ADM_MAX_DIMENSIONS 4
 #define ADM_AXES 3
 
 struct adm_rvalue {
     struct adm_term term;
     struct adm_type type;
+};
+
+/* Why an expression is not a formula. It starts zeroed. */
+struct adm_formula_fault {
+    const char *cause; /* lives as long as the description */
+    struct adm_place place;
+    bool is_undeclared; /* it names what does not exist, in a kernel either */
 };
 
 struct adm_array {
@@ -19,7 +27,8 @@ struct adm_array {
     uint32_t symbols_in_scope; /* what its contents may name */
     uint32_t dimensions;
     int64_t extents[ADM_MAX_DIMENSIONS];
-    int64_t strides[ADM_MAX_DIMENSIONS]; /* in bytes */
+    int64_t strides[ADM_MAX_DIMENSIONS];     /* in bytes */
+    struct adm_formula_fault contents_fault; /* why compiled kernels cannot have its contents */
     struct adm_array *next;
 };
 
@@ -33,6 +42,8 @@ struct adm_symbol {
     /* While `recent_mask` is open, all active lanes hold `recent`, which is cheaper to use. */
     struct adm_node *recent_mask;
     struct adm_term recent;
+    double real; /* of a parameter or constant that `is_real` */
+    bool is_real;
     bool is_constant;
     bool owns_register; /* no other variable's value is in it */
     bool is_assigned;   /* in the loop that is being looked at */
@@ -121,6 +132,7 @@ struct adm_term adm_mask_term(struct adm_node *mask);
 void adm_require_known_lanes(struct adm_lowering *lowering, struct adm_place place);
 
 /* expression.c */
+bool adm_is_builtin(const char *name);
 struct adm_rvalue adm_lower_expression(struct adm_lowering *lowering,
                                        const struct adm_syntax *syntax);
 int64_t adm_lower_constant(struct adm_lowering *lowering, const struct adm_syntax *syntax,
@@ -140,6 +152,8 @@ struct adm_type adm_component(struct adm_lowering *lowering, const struct adm_sy
                               struct adm_type type, uint32_t *index);
 
 /* array.c */
+/* Sets the dimensions and size of an array that has its `declaration`, name and space. */
+void adm_shape_array(struct adm_lowering *lowering, struct adm_array *array);
 void adm_declare_array(struct adm_lowering *lowering, const struct adm_syntax *syntax);
 /* The attribute of that name in a list, with at most `most` arguments; NULL if absent. */
 const struct adm_syntax *adm_attribute(struct adm_lowering *lowering, const struct adm_syntax *list,
@@ -151,6 +165,25 @@ int64_t adm_attribute_value(struct adm_lowering *lowering, const struct adm_synt
 void adm_check_attributes(struct adm_lowering *lowering, const struct adm_syntax *list,
                           const char *names);
 
+/* formula.c */
+/* `dimensions` is the list that names the indices, or NULL. The result is useless after a fault. */
+const struct adm_formula *adm_formula_compile(struct adm_lowering *lowering,
+                                              const struct adm_syntax *syntax,
+                                              const struct adm_syntax *dimensions,
+                                              struct adm_formula_fault *fault);
+/* For an expression without indices. A fault is a mistake. */
+const struct adm_formula *adm_formula_constant(struct adm_lowering *lowering,
+                                               const struct adm_syntax *syntax,
+                                               struct adm_number *value);
+
+/*
+ * contents.c. For an array whose shape and place are known. The result lives as long as the
+ * description. A formula that only a kernel's statements can work out is left out, with a `fault`.
+ */
+const struct adm_contents *adm_declare_contents(struct adm_lowering *lowering,
+                                                const struct adm_array *array,
+                                                struct adm_formula_fault *fault);
+
 /* access.c */
 bool adm_is_element(const struct adm_syntax *syntax);
 struct adm_element adm_locate(struct adm_lowering *lowering, const struct adm_syntax *syntax,
@@ -161,6 +194,7 @@ struct adm_node *adm_access(struct adm_lowering *lowering, const struct adm_elem
 struct adm_rvalue adm_load(struct adm_lowering *lowering, const struct adm_element *element);
 
 /* call.c */
+bool adm_is_function(const char *name);
 struct adm_rvalue adm_lower_call(struct adm_lowering *lowering, const struct adm_syntax *call,
                                  bool is_used);
 

@@ -1,6 +1,8 @@
 /* The compiler's memory and names, and the way out of it after a mistake. */
 #include "input/kernel/parse/compiler.h"
 
+#include "input/reader/reader.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,6 +23,33 @@ void adm_mistake(struct adm_compiler *compiler, struct adm_place place, const ch
                       place.column, cause);
     }
     longjmp(compiler->escape, ADAMEM_INVALID);
+}
+
+void adm_compiler_require(struct adm_compiler *compiler, struct adm_place place,
+                          enum adamem_status status)
+{
+    if (status == ADAMEM_INVALID || status == ADAMEM_IO_ERROR) {
+        adm_set_error(compiler->error, status, "%s:%u:%u: %s", compiler->file, place.line,
+                      place.column, compiler->error->message);
+    }
+    if (status != ADAMEM_OK) {
+        compiler->error->status = status;
+        longjmp(compiler->escape, 1);
+    }
+}
+
+const char *adm_compiler_path(struct adm_compiler *compiler, const char *name)
+{
+    /* A bare "-" would be standard input. */
+    const char *beside =
+        strcmp(name, "-") == 0 && adm_folder_length(compiler->file) == 0 ? "./" : compiler->file;
+    size_t folder = *name == '/' ? 0 : (size_t)adm_folder_length(beside);
+    char *path = adm_compiler_take(compiler, compiler->kept, folder + strlen(name) + 1);
+    memcpy(path, beside, folder);
+    memcpy(path + folder, name, strlen(name) + 1);
+    adm_compiler_require(compiler, (struct adm_place){0},
+                         adm_input_add_file(compiler->input, path, compiler->error));
+    return path;
 }
 
 void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes)

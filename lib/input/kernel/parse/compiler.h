@@ -26,6 +26,7 @@
 #define ADM_KERNEL_MAX_ADDRESS (INT64_C(1) << 48)
 #define ADM_KERNEL_MAX_PRIVATE_BYTES (INT64_C(1) << 19)
 
+struct adm_input;
 struct adm_symbol;
 
 /* Equal words share one of these. */
@@ -35,6 +36,7 @@ struct adm_name {
 };
 
 struct adm_compiler {
+    struct adm_input *input;
     const char *file;
     struct adamem_error *error;
     jmp_buf escape;
@@ -53,6 +55,11 @@ struct adm_compiler {
 /* Ends the compilation with "file:line:column: cause". */
 _Noreturn void adm_mistake(struct adm_compiler *compiler, struct adm_place place,
                            const char *format, ...) ADM_PRINTF(3, 4);
+/* Unless `status` is ADAMEM_OK, ends it with the place before the message that `error` has. */
+void adm_compiler_require(struct adm_compiler *compiler, struct adm_place place,
+                          enum adamem_status status);
+/* The path of a file that the description names, which it notes as one of the input's. */
+const char *adm_compiler_path(struct adm_compiler *compiler, const char *name);
 /* Zeroed memory from one of the compiler's arenas. It ends the compilation if there is none. */
 void *adm_compiler_take(struct adm_compiler *compiler, struct adm_arena *arena, size_t bytes);
 /* A terminated copy that lives as long as the description. */

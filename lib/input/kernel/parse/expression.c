@@ -1,7 +1,9 @@
 /* Types and expressions, with C's precedence. */
 #include "input/kernel/parse/syntax.h"
 #include "support/bits.h"
+#include "support/scan.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { OR_PRECEDENCE = 1, AND_PRECEDENCE };
@@ -43,19 +45,32 @@ struct adm_type adm_type_named(const char *text, size_t length)
         const char *name;
         struct adm_type type;
     } types[] = {
-        {"char", {ADM_TYPE_INTEGER, 1, 1}},    {"short", {ADM_TYPE_INTEGER, 2, 1}},
-        {"int", {ADM_TYPE_INTEGER, 4, 1}},     {"unsigned", {ADM_TYPE_INTEGER, 4, 1}},
-        {"long", {ADM_TYPE_INTEGER, 8, 1}},    {"size_t", {ADM_TYPE_INTEGER, 8, 1}},
-        {"int2", {ADM_TYPE_INTEGER, 8, 2}},    {"int4", {ADM_TYPE_INTEGER, 16, 4}},
-        {"half", {ADM_TYPE_FLOAT, 2, 1}},      {"half2", {ADM_TYPE_FLOAT, 4, 2}},
-        {"float", {ADM_TYPE_FLOAT, 4, 1}},     {"float2", {ADM_TYPE_FLOAT, 8, 2}},
-        {"float4", {ADM_TYPE_FLOAT, 16, 4}},   {"double", {ADM_TYPE_DOUBLE, 8, 1}},
-        {"double2", {ADM_TYPE_DOUBLE, 16, 2}}, {"pointer", {ADM_TYPE_POINTER, 8, 1}},
-        {"int8_t", {ADM_TYPE_INTEGER, 1, 1}},  {"uint8_t", {ADM_TYPE_INTEGER, 1, 1}},
-        {"int16_t", {ADM_TYPE_INTEGER, 2, 1}}, {"uint16_t", {ADM_TYPE_INTEGER, 2, 1}},
-        {"int32_t", {ADM_TYPE_INTEGER, 4, 1}}, {"uint32_t", {ADM_TYPE_INTEGER, 4, 1}},
-        {"int64_t", {ADM_TYPE_INTEGER, 8, 1}}, {"uint64_t", {ADM_TYPE_INTEGER, 8, 1}},
-        {"bool", {ADM_TYPE_BOOL, 1, 1}},
+        {"char", {ADM_TYPE_INTEGER, 1, 1, ADM_S8}},
+        {"short", {ADM_TYPE_INTEGER, 2, 1, ADM_S16}},
+        {"int", {ADM_TYPE_INTEGER, 4, 1, ADM_S32}},
+        {"unsigned", {ADM_TYPE_INTEGER, 4, 1, ADM_U32}},
+        {"long", {ADM_TYPE_INTEGER, 8, 1, ADM_S64}},
+        {"size_t", {ADM_TYPE_INTEGER, 8, 1, ADM_U64}},
+        {"int2", {ADM_TYPE_INTEGER, 8, 2, ADM_S32}},
+        {"int4", {ADM_TYPE_INTEGER, 16, 4, ADM_S32}},
+        {"half", {ADM_TYPE_FLOAT, 2, 1, ADM_F16}},
+        {"half2", {ADM_TYPE_FLOAT, 4, 2, ADM_F16}},
+        {"float", {ADM_TYPE_FLOAT, 4, 1, ADM_F32}},
+        {"float2", {ADM_TYPE_FLOAT, 8, 2, ADM_F32}},
+        {"float4", {ADM_TYPE_FLOAT, 16, 4, ADM_F32}},
+        {"double", {ADM_TYPE_DOUBLE, 8, 1, ADM_F64}},
+        {"double2", {ADM_TYPE_DOUBLE, 16, 2, ADM_F64}},
+        {"pointer", {ADM_TYPE_POINTER, 8, 1, ADM_U64}},
+        {"int8_t", {ADM_TYPE_INTEGER, 1, 1, ADM_S8}},
+        {"uint8_t", {ADM_TYPE_INTEGER, 1, 1, ADM_U8}},
+        {"int16_t", {ADM_TYPE_INTEGER, 2, 1, ADM_S16}},
+        {"uint16_t", {ADM_TYPE_INTEGER, 2, 1, ADM_U16}},
+        {"int32_t", {ADM_TYPE_INTEGER, 4, 1, ADM_S32}},
+        {"uint32_t", {ADM_TYPE_INTEGER, 4, 1, ADM_U32}},
+        {"int64_t", {ADM_TYPE_INTEGER, 8, 1, ADM_S64}},
+        {"uint64_t", {ADM_TYPE_INTEGER, 8, 1, ADM_U64}},
+        {"__nv_bfloat16", {ADM_TYPE_FLOAT, 2, 1, ADM_BF16}},
+        {"bool", {ADM_TYPE_BOOL, 1, 1, ADM_U8}},
     };
     for (size_t i = 0; i < ADM_COUNT(types); i++) {
         if (spells(types[i].name, text, length)) {
@@ -76,9 +91,12 @@ struct adm_type adm_parse_type(struct adm_parser *parser)
         if (word.bytes == 0 || (type.bytes != 0 && !continues)) {
             return type;
         }
+        bool is_unsigned = continues && !(adm_is_signed(type.scalar) && adm_is_signed(word.scalar));
         if (type.bytes == 0 || word.bytes != ADM_INTEGER_TYPE.bytes) {
             type = word;
         }
+        /* Each unsigned type comes just before its signed one. */
+        type.scalar -= is_unsigned && adm_is_signed(type.scalar);
         adm_lexer_next(&parser->lexer);
     }
 }
@@ -169,6 +187,11 @@ static struct adm_syntax *binary(struct adm_parser *parser, enum adm_action acti
 static struct adm_syntax *parse_atom(struct adm_parser *parser)
 {
     struct adm_token token = parser->lexer.token;
+    if (adm_lexer_accept(&parser->lexer, "{")) {
+        struct adm_syntax *nothing = adm_syntax_number(parser, 0);
+        return join(parser, ADM_SYNTAX_LIST, token.place, nothing, adm_parse_arguments(parser, "}"),
+                    NULL);
+    }
     struct adm_syntax *syntax = adm_syntax_number(parser, token.number);
     switch (token.kind) {
     case ADM_TOKEN_INTEGER:
@@ -178,6 +201,7 @@ static struct adm_syntax *parse_atom(struct adm_parser *parser)
         break;
     case ADM_TOKEN_FRACTION:
         syntax->kind = ADM_SYNTAX_FRACTION;
+        syntax->real = adm_scan_real(token.start, &syntax->real) ? syntax->real : INFINITY;
         break;
     case ADM_TOKEN_STRING:
         syntax->kind = ADM_SYNTAX_STRING;
@@ -192,20 +216,22 @@ static struct adm_syntax *parse_atom(struct adm_parser *parser)
     return syntax;
 }
 
-static struct adm_syntax *parse_arguments(struct adm_parser *parser)
+struct adm_syntax *adm_parse_arguments(struct adm_parser *parser, const char *end)
 {
     struct adm_syntax *first = NULL;
-    if (adm_lexer_accept(&parser->lexer, ")")) {
+    if (adm_lexer_accept(&parser->lexer, end)) {
         return NULL;
     }
     struct adm_syntax **tail = &first;
     do {
         /* An argument that names an element may be written as its address, as in CUDA. */
-        adm_lexer_accept(&parser->lexer, "&");
+        bool is_address = adm_lexer_accept(&parser->lexer, "&");
         *tail = adm_parse_expression(parser);
+        (*tail)->qualifiers = is_address ? ADM_QUALIFIER_ADDRESS : 0;
         tail = &(*tail)->next;
-    } while (adm_lexer_accept(&parser->lexer, ","));
-    adm_lexer_expect(&parser->lexer, ")");
+    } while (adm_lexer_accept(&parser->lexer, ",") &&
+             !(*end == '}' && adm_lexer_is(&parser->lexer, end)));
+    adm_lexer_expect(&parser->lexer, end);
     return first;
 }
 
@@ -223,7 +249,8 @@ struct adm_syntax *adm_parse_postfix(struct adm_parser *parser)
             syntax = join(parser, ADM_SYNTAX_MEMBER, place, syntax, NULL, NULL);
             syntax->name = adm_parse_name(parser, "a name after '.'");
         } else if (adm_lexer_accept(lexer, "(")) {
-            syntax = join(parser, ADM_SYNTAX_CALL, place, syntax, parse_arguments(parser), NULL);
+            syntax = join(parser, ADM_SYNTAX_CALL, place, syntax, adm_parse_arguments(parser, ")"),
+                          NULL);
         } else {
             return syntax;
         }

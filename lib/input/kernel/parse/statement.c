@@ -43,10 +43,11 @@ static uint16_t parse_qualifiers(struct adm_parser *parser)
         const char *word;
         uint16_t qualifier;
     } words[] = {
-        {"param", ADM_QUALIFIER_PARAM},   {"const", ADM_QUALIFIER_CONST},
-        {"auto", ADM_QUALIFIER_AUTO},     {"volatile", ADM_QUALIFIER_VOLATILE},
-        {"shared", ADM_QUALIFIER_SHARED}, {"__shared__", ADM_QUALIFIER_SHARED},
-        {"local", ADM_QUALIFIER_LOCAL},
+        {"param", ADM_QUALIFIER_PARAM},         {"const", ADM_QUALIFIER_CONST},
+        {"auto", ADM_QUALIFIER_AUTO},           {"volatile", ADM_QUALIFIER_VOLATILE},
+        {"shared", ADM_QUALIFIER_SHARED},       {"__shared__", ADM_QUALIFIER_SHARED},
+        {"local", ADM_QUALIFIER_LOCAL},         {"__constant__", ADM_QUALIFIER_VARIABLE},
+        {"__device__", ADM_QUALIFIER_VARIABLE},
     };
     uint16_t qualifiers = 0;
     for (size_t i = 0; i < ADM_COUNT(words);) {
@@ -78,12 +79,13 @@ static struct adm_syntax *parse_attributes(struct adm_parser *parser, bool spans
     const struct adm_token *token = &parser->lexer.token;
     struct adm_syntax *first = NULL;
     for (struct adm_syntax **tail = &first;
-         token->kind == ADM_TOKEN_WORD && (spans_lines || !token->starts_line);
+         token->kind == ADM_TOKEN_WORD &&
+         (spans_lines ? !adm_lexer_is(&parser->lexer, "from") : !token->starts_line);
          tail = &(*tail)->next) {
         *tail = adm_parse_postfix(parser);
         if ((*tail)->kind != ADM_SYNTAX_CALL || (*tail)->a->kind != ADM_SYNTAX_NAME) {
             adm_mistake(parser->lexer.compiler, (*tail)->place, "expected %s",
-                        spans_lines ? "'{' or an attribute such as grid(8)"
+                        spans_lines ? "'{', 'from' or an attribute such as grid(8)"
                                     : "',' or an attribute such as offset(4)");
         }
     }
@@ -263,19 +265,57 @@ static struct adm_syntax *parse_loop(struct adm_parser *parser)
     return loop;
 }
 
+/* A word, a name in quotes, or a C++ name such as "ns::scan<float, 4>". */
+static struct adm_name *parse_kernel_name(struct adm_parser *parser)
+{
+    struct adm_lexer *lexer = &parser->lexer;
+    struct adm_token first = lexer->token;
+    if (first.kind == ADM_TOKEN_STRING && first.length > 2) {
+        adm_lexer_next(lexer);
+        return adm_compiler_name(lexer->compiler, first.start + 1, first.length - 2);
+    }
+    adm_parse_name(parser, "the kernel's name");
+    while (adm_lexer_accept(lexer, ":")) {
+        adm_lexer_expect(lexer, ":");
+        adm_parse_name(parser, "the kernel's name");
+    }
+    for (int depth = 0; depth > 0 || adm_lexer_is(lexer, "<"); adm_lexer_next(lexer)) {
+        if (lexer->token.starts_line || lexer->token.kind == ADM_TOKEN_END) {
+            adm_lexer_expected(lexer, "'>'");
+        }
+        depth +=
+            adm_lexer_is(lexer, "<") - adm_lexer_is(lexer, ">") - 2 * adm_lexer_is(lexer, ">>");
+    }
+    return adm_compiler_name(lexer->compiler, first.start,
+                             (size_t)(lexer->taken_end - first.start));
+}
+
 static struct adm_syntax *parse_launch(struct adm_parser *parser)
 {
     struct adm_syntax *launch = start(parser, ADM_SYNTAX_LAUNCH);
     const char *from = parser->lexer.token.start;
     adm_lexer_next(&parser->lexer);
-    launch->name = adm_parse_name(parser, "the kernel's name");
+    launch->name = parse_kernel_name(parser);
     launch->text = text_since(parser, from);
-    if (adm_lexer_is(&parser->lexer, "(")) {
-        adm_mistake(parser->lexer.compiler, launch->place,
-                    "a launch reads 'launch NAME grid(...) block(...) { ... }'");
-    }
+    bool has_arguments = adm_lexer_accept(&parser->lexer, "(");
+    launch->c = has_arguments ? adm_parse_arguments(parser, ")") : NULL;
     launch->a = parse_attributes(parser, true);
-    launch->b = parse_braces(parser);
+    if (adm_lexer_accept(&parser->lexer, "from")) {
+        if (parser->lexer.token.kind != ADM_TOKEN_STRING) {
+            adm_lexer_expected(&parser->lexer, "a path in quotes");
+        }
+        launch->d = start(parser, ADM_SYNTAX_STRING);
+        launch->d->name = adm_compiler_name(parser->lexer.compiler, parser->lexer.token.start + 1,
+                                            parser->lexer.token.length - 2);
+        adm_lexer_next(&parser->lexer);
+        end_statement(&parser->lexer);
+    } else if (has_arguments) {
+        adm_mistake(parser->lexer.compiler, launch->place,
+                    "a launch reads 'launch NAME grid(...) block(...) { ... }', or "
+                    "'launch NAME(...) grid(...) block(...) from \"FILE\"'");
+    } else {
+        launch->b = parse_braces(parser);
+    }
     return launch;
 }
 
