@@ -3,12 +3,14 @@
  * Each folder uses only those above it:
  *
  *   cli/         the options, the terminal, the machine, and the listings that run nothing
+ *   compile/     nvcc, ptxas and nvdisasm, for the kernels that descriptions launch
  *   simulation/  one GPU taken through the inputs, and what watches it on the way
  *   report/      the text, the JSON and the comparison
  *   page/        the HTML page
  *   sweep/       many simulations, with a row for each
  */
 #include "cli/listings.h"
+#include "compile/compile.h"
 #include "page/page.h"
 #include "report/report.h"
 #include "simulation/guard.h"
@@ -191,7 +193,9 @@ static int act(const struct options *options)
     int status = tool_config_read(&options->config, &config);
     if (status == TOOL_DONE) {
         interrupt_catch();
+        compile_start(&options->compile_flags);
         status = options->sweeps.count ? sweep_run(options, config) : run_session(options, config);
+        compile_end();
     }
     adamem_config_destroy(config);
     return status;

@@ -3,6 +3,7 @@ adamem_run = executable(
   files(
     'cli/compress.c', 'cli/cores.c', 'cli/grid.c', 'cli/listings.c', 'cli/members.c',
     'cli/options.c', 'cli/progress.c', 'cli/values.c',
+    'compile/compile.c', 'compile/process.c',
     'simulation/guard.c', 'simulation/inputs.c', 'simulation/journey.c', 'simulation/logs.c',
     'simulation/simulation.c', 'simulation/sorter.c',
     'report/comparison.c', 'report/json.c', 'report/sentences.c', 'report/tables.c',

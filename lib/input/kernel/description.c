@@ -7,8 +7,8 @@
  *   execute/   program -> each warp's instructions, a batch at a time
  *
  * lower/ uses the other two, parse/ takes the names of operations from execute/, and execute/ uses
- * neither. A launch of a compiled kernel goes through host/ instead, and contents/ has what arrays
- * hold for both kinds.
+ * neither. A launch of a compiled kernel goes through host/ instead, and data/ reads the files
+ * that hold arrays' contents.
  */
 #include "input/kernel/description.h"
 

@@ -2,6 +2,7 @@
 #include "simulation/inputs.h"
 
 #include "cli/progress.h"
+#include "compile/compile.h"
 #include "tool_output.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ void inputs_init(struct inputs *inputs, const struct options *options)
         .reading = options->reading,
         .files = tool_need(json_object()),
     };
+    inputs->reading.get_listing = compile_listing;
     for (size_t i = 0; i < inputs->count; i++) {
         inputs->items[i].path = options->inputs.items[i];
     }

@@ -6,6 +6,7 @@
 #include "support/scan.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define MAX_NAME_BYTES 4096
 
@@ -32,8 +33,7 @@ static enum adamem_status open_listing(const struct adm_input *input, struct adm
     const char *text = NULL;
     size_t bytes = 0;
     ADM_TRY(options->get_listing(options->context, module->path, &text, &bytes, error));
-    module->listing.is_temporary = true;
-    return adm_stream_open_memory(module->path, text, bytes, options, stream, error);
+    return adm_stream_open_memory(module->listing.name, text, bytes, options, stream, error);
 }
 
 struct adm_module *adm_host_module(struct adm_host *host, struct adm_compiler *compiler,
@@ -51,7 +51,11 @@ struct adm_module *adm_host_module(struct adm_host *host, struct adm_compiler *c
     struct adm_module *module = adm_compiler_take(compiler, compiler->kept, sizeof *module);
     *module = (struct adm_module){.path = found, .next = host->modules};
     host->modules = module;
-    module->listing.name = found;
+    /* Its lines are not those of the file that it was made from, and messages must not say so. */
+    size_t room = strlen(found) + sizeof "'s listing";
+    char *name = adm_compiler_take(compiler, compiler->kept, room);
+    (void)snprintf(name, room, "%s%s", found, needs_compiler(found) ? "'s listing" : "");
+    module->listing.name = name;
     /* Variables lie at the top of the addresses, far from arrays that are placed by default. */
     module->listing.address =
         (uint64_t)ADM_KERNEL_MAX_ADDRESS - ++host->module_count * ADM_LISTING_SPAN_BYTES;

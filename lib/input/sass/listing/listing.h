@@ -83,7 +83,6 @@ struct adm_statement {
 
 struct adm_listing {
     const char *name;
-    bool is_temporary;     /* a compiler has just made it, and `name` is that of its source */
     uint32_t architecture; /* 89 for sm_89 */
     uint64_t address;      /* of its span */
     struct adm_section *sections;
