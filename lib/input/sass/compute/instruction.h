@@ -81,7 +81,8 @@ enum adm_modifier_flag {
     ADM_MOD_COUNT = 1 << 18,
     ADM_MOD_TRANSPOSE = 1 << 19,
     ADM_MOD_NO_ARRIVAL = 1 << 20,
-    ADM_MOD_COUNTED_ARRIVAL = 1 << 21
+    ADM_MOD_COUNTED_ARRIVAL = 1 << 21,
+    ADM_MOD_SUSPENDS = 1 << 22 /* a check of a barrier that waits for it */
 };
 
 /* A comparison is the set of outcomes for which it holds. */

@@ -92,9 +92,24 @@ void adm_compute_real_multiply(struct adm_computation *c)
     }
 }
 
+/*
+ * The product of halves is exact, but the sum will be rounded twice. Making an inexact one odd
+ * keeps it from looking like a tie (Boldo and Melquiond's rounding to odd).
+ */
+static double fused_halves(const double in[3])
+{
+    double product = in[0] * in[1], sum = product + in[2], part = sum - product;
+    double lost = (product - (sum - part)) + (in[2] - part);
+    bool is_even = adm_real_bits(ADM_F64, sum) % 2 == 0;
+    return isfinite(sum) && lost != 0 && is_even ? nextafter(sum, lost * INFINITY) : sum;
+}
+
 static double fused(const struct adm_computation *c, const double in[3], uint32_t lane)
 {
     (void)lane;
+    if (c->instruction->modifiers.real < ADM_F32) {
+        return fused_halves(in);
+    }
     return c->instruction->modifiers.real == ADM_F32
                ? fmaf((float)in[0], (float)in[1], (float)in[2])
                : fma(in[0], in[1], in[2]);

@@ -280,6 +280,10 @@ static void jump_by_register(struct adm_turn *turn, const struct adm_instruction
         if ((lanes &= ~same) != 0) {
             park(warp, (struct adm_path){.index = (uint32_t)target, .lanes = same});
             warp->path.lanes &= ~same;
+            /* The hardware takes one target at a time, and issues the jump again for the rest. */
+            if (turn->count < ADM_BATCH_INSTRUCTIONS) {
+                adm_turn_issue(turn, &turn->launch->kernel->operations[warp->path.index], lanes);
+            }
         }
     }
     jump(turn, (uint32_t)target, same);

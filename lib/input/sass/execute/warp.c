@@ -336,6 +336,21 @@ static void execute(struct adm_turn *turn, const struct adm_instruction *instruc
     }
 }
 
+/* A warp whose barrier is not yet open sleeps, and has not issued its check until it is. */
+static bool suspend(struct adm_turn *turn, const struct adm_instruction *check, uint32_t lanes)
+{
+    struct adm_sass_warp *warp = turn->warp;
+    bool sleeps = lanes == warp->alive && turn->launch->sharing != ADM_SHARING_NONE &&
+                  turn->launch->slice.roles[warp->path.index] == ADM_ROLE_EXECUTE &&
+                  (warp->predicates[check->result_predicates[0]] & lanes) == 0;
+    warp->watch = (struct adm_loop_watch){.changes = *turn->changes,
+                                          .index = warp->path.index,
+                                          .has_yielded = true,
+                                          .is_spinning = sleeps};
+    turn->count -= sleeps;
+    return sleeps;
+}
+
 void adm_sass_warp_run(struct adm_turn *turn)
 {
     struct adm_sass_warp *warp = turn->warp;
@@ -361,6 +376,10 @@ void adm_sass_warp_run(struct adm_turn *turn)
         }
         if (adm_is_access(instruction)) {
             adm_run_access(turn, instruction, roles[index], lanes);
+            if ((instruction->modifiers.flags & ADM_MOD_SUSPENDS) &&
+                suspend(turn, instruction, lanes)) {
+                break;
+            }
         } else {
             adm_turn_issue(turn, &kernel->operations[index], lanes);
             if (lanes != 0) {

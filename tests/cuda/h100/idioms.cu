@@ -264,15 +264,15 @@ KERNEL(named_barriers)
 
 KERNEL(async_indices)
 {
-    __shared__ uint4 tile[128];
+    __shared__ uint4 tile[128], partly[128];
     __shared__ unsigned word[128];
     __pipeline_memcpy_async(&tile[T], &in[4 * T], 16, T % 3 ? 0 : 16);
     asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"((unsigned)__cvta_generic_to_shared(&word[T])), "l"(&in[ID]), "r"(T % 5 ? 4 : 0));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((unsigned)__cvta_generic_to_shared(&tile[T])), "l"(&in[4 * T]), "r"(T % 5 * 4));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((unsigned)__cvta_generic_to_shared(&partly[T])), "l"(&in[4 * T]), "r"(T % 5 * 4));
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncthreads();
-    out[ID] = in[(tile[127 - T].y + word[T ^ 7]) % n];
+    out[ID] = in[(tile[127 - T].y + partly[T ^ 1].y + word[T ^ 7]) % n];
 }
 
 KERNEL(arrive_and_wait)
