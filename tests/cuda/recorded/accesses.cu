@@ -107,3 +107,14 @@ template <class V> __device__ void table(const unsigned *in, unsigned *out, int 
 KERNEL(local_1) { table<char>(in, out, n); }
 KERNEL(local_8) { table<unsigned long long>(in, out, n); }
 KERNEL(local_16) { table<uint4>(in, out, n); }
+
+KERNEL(copy_16_shifted) { copy<uint4>(in, out, T + 1, T); }
+KERNEL(copy_16_from_shifted) { copy<uint4>(in, out, T, T + 1); }
+KERNEL(copy_16_padded) { copy<uint4>(in, out, T / 8 * 9 + T % 8, T / 8 * 16 + T % 8); }
+KERNEL(copy_16_short_padded) { copy<uint4>(in, out, T / 4 * 5 + T % 4, T / 4 * 16 + T % 4); }
+KERNEL(copy_16_pairs_padded) { copy<uint4>(in, out, T / 2 * 3 + T % 2, T / 2 * 8 + T % 2); }
+KERNEL(copy_16_swizzled) { copy<uint4>(in, out, T ^ T / 8 % 8, T / 8 * 16 + T % 8); }
+KERNEL(copy_16_short_swizzled) { copy<uint4>(in, out, T ^ T / 8 % 4, T / 4 * 16 + T % 4); }
+KERNEL(copy_16_spread) { copy<uint4>(in, out, 2 * T, T); }
+KERNEL(copy_16_far_lanes) { copy<uint4>(in, out, T / 32 * 32 + T % 16 * 2 + T / 16 % 2, T / 32 * 32 + T % 16 * 2 + T / 16 % 2); }
+KERNEL(copy_16_transposed) { copy<uint4>(in, out, T % 8 * 16 + T / 8, T); }
