@@ -15,6 +15,8 @@
 #define RAMP_LATENCIES 3
 /* An instance is hot if it has so many times the mean load. */
 #define HOT 2.0
+/* With fewer requests than this, they cannot spread over all instances anyway. */
+#define MANY_REQUESTS 256
 /* What all SMs share. */
 #define MEMORY_RESOURCES "l2. dram."
 
@@ -330,7 +332,8 @@ static void find_hot_spot(const struct search *search)
 {
     const struct adamem_resource *resource = &search->limit->resource;
     if (!adm_resource_is(search->limit->name, MEMORY_RESOURCES) ||
-        resource->busiest_share < HOT * resource->share) {
+        resource->busiest_share < HOT * resource->share ||
+        counter(search, "crossbar.requests dram.bank_requests") < MANY_REQUESTS) {
         return;
     }
     struct adm_finding finding = {

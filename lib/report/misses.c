@@ -12,6 +12,7 @@ enum { CURVE_POINTS = 66 };
 /* An instruction or access between its issue and its answer. It tells L2's steps their site. */
 struct flight {
     struct adm_miss_counts *site; /* NULL until its first address is known */
+    uint32_t line;                /* of its source, or 0 */
     uint32_t pieces;              /* that have yet to return */
 };
 
@@ -158,7 +159,8 @@ static void find_site(struct adm_misses *misses, struct flight *flight,
         array =
             array_in(misses->options->ranges, misses->options->range_count, address, sector_bytes);
     }
-    flight->site = value_of(misses, &misses->sites, site_key(step->site, step->op, array),
+    flight->site = value_of(misses, &misses->sites,
+                            site_key(flight->line ? flight->line : step->site, step->op, array),
                             sizeof *flight->site);
 }
 
@@ -181,7 +183,8 @@ static void issue(struct adm_misses *misses, const struct adamem_step *step)
                                 ? &misses->untimed
                                 : value_of(misses, &misses->flights, step->tag, sizeof *flight);
     if (flight) {
-        *flight = (struct flight){.pieces = operation ? 1 : 1 + step->index};
+        *flight = (struct flight){.line = operation ? operation->line : 0,
+                                  .pieces = operation ? 1 : 1 + step->index};
     }
     if (flight && !operation) {
         find_site(misses, flight, step, step->address);
@@ -232,9 +235,7 @@ static void look_up(struct adm_misses *misses, const struct adamem_step *step)
     struct flight *flight = is_untimed(misses)
                                 ? &misses->untimed
                                 : adm_hash_map_get(&misses->flights, step->tag).pointer;
-    /* An untimed kernel shows no issue, so each of its lines finds its own site. */
-    bool is_new = is_untimed(misses) && misses->work->kind == ADAMEM_WORK_KERNEL;
-    if (flight && level == ADM_MISSES_L1 && step->sectors && (is_new || !flight->site)) {
+    if (flight && level == ADM_MISSES_L1 && step->sectors && !flight->site) {
         find_site(misses, flight, step,
                   step->address / hardware->line_bytes * hardware->line_bytes +
                       (uint64_t)adm_lowest_bit(step->sectors) * hardware->sector_bytes);

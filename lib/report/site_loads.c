@@ -12,9 +12,10 @@ static const char *const resources_of[ADM_STRETCHES] = {
     [ADM_STRETCH_SHARED] = "shared.",
     [ADM_STRETCH_L1] = "l1. lsu.",
     [ADM_STRETCH_L2_READS] =
-        "crossbar.requests crossbar.from_l2 crossbar.groups l2.lookups l2.read",
+        "crossbar.requests crossbar.from_l2 crossbar.groups l2.lookups l2.inputs l2.read",
     [ADM_STRETCH_L2_WRITES] =
-        "crossbar.requests crossbar.to_l2 crossbar.group_stores l2.lookups l2.write l2.atomic",
+        "crossbar.requests crossbar.to_l2 crossbar.group_stores l2.lookups l2.inputs l2.write "
+        "l2.atomic",
     [ADM_STRETCH_DRAM] = "dram.",
 };
 
@@ -123,7 +124,8 @@ static double waited_ps(const struct adamem_site *site, const struct adm_limit *
 }
 
 /* The busiest resource's time goes by its use, and the rest by how long each line was awaited. */
-static void share_out_time(struct adm_site_loads *loads, const struct adm_limit *limit)
+static void share_out_time(struct adm_site_loads *loads, const struct adm_limit *limit,
+                           double dram_writes)
 {
     double all_waits_ps = 0;
     for (size_t i = 0; i < loads->count; i++) {
@@ -131,8 +133,12 @@ static void share_out_time(struct adm_site_loads *loads, const struct adm_limit 
     }
     double busy_ps = adm_resource_is(limit->resource.name, "host.") ? 0 : limit->busiest_ps;
     for (struct adm_site_load *load = loads->sites; load < loads->sites + loads->count; load++) {
+        /* Write-backs belong to the lines that write, in proportion. */
+        struct adm_load used = load->used;
+        used.on[ADM_STRETCH_DRAM] += dram_writes * used.on[ADM_STRETCH_L2_WRITES] /
+                                     fmax(loads->total.on[ADM_STRETCH_L2_WRITES], 1);
         load->cost_ps =
-            busy_ps * adm_load_share(loads, &load->used, limit->resource.name) +
+            busy_ps * adm_load_share(loads, &used, limit->resource.name) +
             (limit->active_ps - busy_ps) * waited_ps(load->site, limit) / fmax(all_waits_ps, 1);
     }
 }
@@ -151,11 +157,12 @@ bool adm_site_loads_init(struct adm_site_loads *loads, const struct adamem_resul
     /* Arithmetic and write-backs belong to no line. */
     loads->total.on[ADM_STRETCH_ISSUE] =
         adm_counter_sum(result->counters, "sm.instructions sm.register_conflict_cycles");
-    loads->total.on[ADM_STRETCH_DRAM] += adm_counter_sum(result->counters, "dram.column_writes");
+    double dram_writes = adm_counter_sum(result->counters, "dram.column_writes");
+    loads->total.on[ADM_STRETCH_DRAM] += dram_writes;
     bool done = loads->sites && groups && find_groups(loads);
     if (done) {
         judge_waste(loads, groups, hardware);
-        share_out_time(loads, limit);
+        share_out_time(loads, limit, dram_writes);
     }
     free(groups);
     return done;

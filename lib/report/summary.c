@@ -107,6 +107,13 @@ static const struct adm_kernel_sum *add_kernel(struct adm_summary *summary,
     return kernel;
 }
 
+/* A thread's local arrays share one range of offsets, and so one name. */
+static const char *array_of(const struct adamem_site *site)
+{
+    bool is_local = site->space == ADAMEM_SPACE_LOCAL && site->requests;
+    return site->array || !is_local ? site->array : "(local)";
+}
+
 /* With a kernel, the row of the site's line. Without, that of its array. */
 static struct adm_access_sum *row_of(struct adm_summary *summary,
                                      const struct adm_kernel_sum *kernel,
@@ -120,7 +127,7 @@ static struct adm_access_sum *row_of(struct adm_summary *summary,
                                         site->line, site->pc, site->requests ? (int)site->op : -1,
                                         site->space, site->array ? site->array : ""))
             : record_of(summary, &summary->arrays,
-                        adm_text_format("%d %s", site->space, site->array));
+                        adm_text_format("%d %s", site->space, array_of(site)));
     if (row && !row->site.text && strcmp(row->key, ADM_TABLE_OTHERS) == 0) {
         row->kernel = kernel;
         row->site = (struct adamem_site){.text = row->key, .array = kernel ? NULL : row->key};
@@ -129,7 +136,7 @@ static struct adm_access_sum *row_of(struct adm_summary *summary,
         row->site = (struct adamem_site){.line = site->line,
                                          .pc = site->pc,
                                          .text = kernel ? keep_text(summary, site->text) : "",
-                                         .array = keep_text(summary, site->array),
+                                         .array = keep_text(summary, array_of(site)),
                                          .op = site->op,
                                          .space = site->space};
     }
@@ -206,7 +213,7 @@ bool adm_summary_add(struct adm_summary *summary, const struct adamem_result *re
         add_resources(summary, result);
         for (size_t i = 0; i < loads.count; i++) {
             add_accesses(summary, target.kernel, &loads.sites[i]);
-            if (loads.sites[i].site->array) {
+            if (array_of(loads.sites[i].site)) {
                 add_accesses(summary, NULL, &loads.sites[i]);
             }
         }

@@ -5,6 +5,7 @@ import os
 import pathlib
 import subprocess
 import tempfile
+import textwrap
 import unittest
 
 SOURCE = pathlib.Path(os.environ["ADAMEM_SOURCE"])
@@ -104,6 +105,12 @@ class ToolTest(unittest.TestCase):
 
     def report(self, *arguments, **options):
         return json.loads(self.run_tool("--json", *arguments, **options).stdout)
+
+    def total(self, *arguments, **options):
+        return self.report(*arguments, **options)["total"]
+
+    def kernel(self, text, name="k.kernel"):
+        return self.write(name, "adamem-kernel 1\n" + textwrap.dedent(text))
 
     def counters(self, *arguments, **options):
         return self.report(*arguments, **options)["total"]["counters"]

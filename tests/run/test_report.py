@@ -108,10 +108,10 @@ class Limit(ToolTest):
 class Breakdowns(ToolTest):
     def setUp(self):
         super().setUp()
-        self.kernel = self.write("vadd.kernel", VECTOR_ADD)
+        self.vadd = self.write("vadd.kernel", VECTOR_ADD)
 
     def test_units_add_up_for_each_kernel(self):
-        report = self.report("--per", "sm,slice", "--per", "controller,bank", *[self.kernel] * 2)
+        report = self.report("--per", "sm,slice", "--per", "controller,bank", *[self.vadd] * 2)
         for part in (*report["kernels"], report["total"]):
             for kind, count in (("sm", 128), ("slice", 36), ("controller", 12), ("bank", 384)):
                 self.assertTrue(part["per"][kind])
@@ -119,24 +119,24 @@ class Breakdowns(ToolTest):
                     self.assertEqual((len(values), sum(values)), (count, part["counters"][name]))
 
     def test_units_as_text(self):
-        lines = self.run_tool("--per", "slice", self.kernel).stdout.splitlines()
+        lines = self.run_tool("--per", "slice", self.vadd).stdout.splitlines()
         heading, *rows = (line.split() for line in lines[-37:])
         column = heading.index("l2.read_sectors")
         self.assertEqual(sum(int(row[column]) for row in rows), 1024)
 
     def test_intervals_tile_the_run(self):
-        report = self.report("--interval", "0.25us", self.kernel, self.kernel)
+        report = self.report("--interval", "0.25us", self.vadd, self.vadd)
         rows = report["intervals"]
         self.assertEqual([row["start_ns"] for row in rows], [250.0 * i for i in range(len(rows))])
         self.assertAlmostEqual(rows[-1]["end_ns"], report["total"]["time_ns"], delta=2)
         for name, value in report["total"]["counters"].items():
             self.assertEqual(sum(row["counters"][name] for row in rows), value, name)
-        text = self.run_tool("--interval", "250ns", self.kernel, self.kernel).stdout
+        text = self.run_tool("--interval", "250ns", self.vadd, self.vadd).stdout
         self.assertEqual(len(re.findall(r"\n +[\d.]+ ns .*GB/s", text)), len(rows))
 
     def test_watching_changes_no_result(self):
-        watched = self.report("--interval", "7ns", "--follow", "9", "--html", "r.html", self.kernel)
-        self.assertEqual(watched["total"], self.report(self.kernel)["total"])
+        watched = self.report("--interval", "7ns", "--follow", "9", "--html", "r.html", self.vadd)
+        self.assertEqual(watched["total"], self.report(self.vadd)["total"])
 
 
 class Follow(ToolTest):

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import pathlib
 import shutil
 import signal
 import subprocess
@@ -44,6 +45,54 @@ class Rows(SweepTest):
             self.assertEqual((float(row["time_ns"]), line["time_ns"]), (total["time_ns"],) * 2)
             self.assertEqual(line["counters"], total["counters"])
             self.assertEqual({key: int(row[key]) for key in total["counters"]}, total["counters"])
+
+    def values(self, sweep):
+        rows = rows_of(self.run_tool("--fields", "cycles", "--sweep", sweep, "t.kernel").stdout)
+        self.assertEqual({row["status"] for row in rows}, {"ok"})
+        return [row[sweep.split("=")[0]] for row in rows]
+
+    def test_doublings_fractions_and_presets(self):
+        self.assertEqual(self.values("l1.ways=1..8:x2"), ["1", "2", "4", "8"])
+        self.assertEqual(self.values("dram.cl_ns=10..10.3:0.1"), ["10", "10.1", "10.2", "10.3"])
+        rows = rows_of(self.run_tool("--sweep", "config=l4,rtx4090", "t.kernel").stdout)
+        self.assertEqual([int(row["cycles"]) for row in rows],
+                         [self.total("--config", name, "t.kernel")["cycles"]
+                          for name in ("l4", "rtx4090")])
+
+    def test_fields_pick_the_columns(self):
+        [row] = rows_of(self.run_tool("--fields", "dram.gb_per_s,l2.hit_rate", "--sweep", "pad=1",
+                                      "t.kernel").stdout)
+        self.assertEqual(list(row), ["point", "pad", "status", "dram.gb_per_s", "l2.hit_rate",
+                                     "warnings", "error"])
+        self.assertAlmostEqual(float(row["dram.gb_per_s"]),
+                               self.total("-Dpad=1", "t.kernel")["levels"]["dram"]["gb_per_s"], 3)
+        self.assert_refused("l2.hitrate", "--fields", "l2.hitrate", *SMALL_SWEEP, status=2)
+
+    def test_columns_have_distinct_names(self):
+        self.write("t.kernel", TRANSPOSE.replace("pad", "cycles"))
+        header = self.run_tool("--sweep", "cycles=1,2", "t.kernel").stdout.split()[0].split(",")
+        self.assertEqual((header[1], len(set(header))), ("param.cycles", len(header)))
+
+    def test_an_edit_meanwhile_never_mixes_versions(self):
+        process = self.start("--jobs", 1, "--fields", "l1.load_requests", "--sweep",
+                             "gpu.seed=1..60", "t.kernel")
+        process.stdout.readline()
+        first = process.stdout.readline()
+        self.write("t.kernel", TRANSPOSE.replace("grid(2, 2)", "grid(1, 1)"))
+        rows = [line.split(",") for line in [first, *process.stdout]]
+        self.assertEqual({row[3] for row in rows if row[2] == "ok"}, {"128"})
+
+    def test_workers_end_with_a_sweep_that_is_killed(self):
+        process = self.start("--jobs", 2, "--sweep", "l1.ways=2,4",
+                             self.write("endless.kernel", ENDLESS))
+        children = pathlib.Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        if not children.exists():
+            self.skipTest("the system does not list a process's children")
+        while len(children.read_text().split()) < 2:
+            time.sleep(0.01)
+        process.kill()
+        # The workers hold standard error open for as long as they live.
+        self.assertNotIn("Sanitizer", process.communicate(timeout=TIMEOUT_S)[1])
 
     def test_an_axis_overrides_a_fixed_value(self):
         self.assertEqual(self.run_tool("-Dpad=7", "--set", "sm.clock_mhz=500", *SMALL_SWEEP).stdout,

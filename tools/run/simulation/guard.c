@@ -104,7 +104,7 @@ static const char *kind_by_name(const char *path)
 }
 
 /* What a file plainly is, or NULL. What this tool wrote for the same purpose may be replaced. */
-static const char *kind_of(const char *path, bool for_log, bool for_config)
+static const char *kind_of(const char *path, bool for_config)
 {
     /* A printed configuration explains each key in a comment. */
     if (for_config && opens_with(path, adamem_key_info_at(0)->meaning, SIZE_MAX)) {
@@ -116,7 +116,6 @@ static const char *kind_of(const char *path, bool for_log, bool for_config)
     if (adamem_input_open(path, NULL, &input, NULL) == ADAMEM_OK) {
         kind =
             strcmp(adamem_input_format(input), "kernel") == 0 ? "a kernel description" : "a trace";
-        kind = for_log && log_was_written_here(input) ? NULL : kind;
     } else if (!(kind = kind_by_name(path)) &&
                adamem_config_load(path, &config, NULL) == ADAMEM_OK) {
         kind = "a configuration";
@@ -144,7 +143,9 @@ int guard_outputs(const struct options *options, json_t *files)
         if (is_read(&file, options, files)) {
             return tool_usage("the output would overwrite '%s', which this run reads", path);
         }
-        const char *kind = file.st_size ? kind_of(path, i >= 2, options->print_config) : NULL;
+        bool is_old_log = i >= 2 && log_was_written_here(path, (enum log_kind)(i - 2));
+        const char *kind =
+            file.st_size && !is_old_log ? kind_of(path, options->print_config) : NULL;
         if (kind) {
             return tool_usage("the output would overwrite '%s', which is %s; name another file, or "
                               "delete it first",

@@ -288,13 +288,22 @@ void logs_free(struct logs *logs)
     adm_hash_map_free(&logs->requests);
 }
 
-bool log_was_written_here(const struct adamem_input *input)
+bool log_was_written_here(const char *path, enum log_kind kind)
 {
-    char header[sizeof ACCESS_HEADER];
+    /* The reader of address lists unpacks it, but finds no address among DRAM commands by itself.
+     */
+    const struct adamem_input_options options = {
+        .size = sizeof options,
+        .columns = kind == LOG_DRAM_COMMANDS ? "-,-,address,-,-,-,-" : NULL};
+    struct adamem_input *input = NULL;
+    char header[128] = "";
     struct adm_text text = adm_text_over(header, sizeof header);
     const char *heading = NULL;
-    for (size_t i = 0; adamem_input_column_at(input, i, &heading); i++) {
-        adm_text_add(&text, "%s%s", i ? "," : "", heading);
+    if (adamem_input_open(path, &options, &input, NULL) == ADAMEM_OK) {
+        for (size_t i = 0; adamem_input_column_at(input, i, &heading); i++) {
+            adm_text_add(&text, "%s%s", i ? "," : "", heading);
+        }
     }
-    return text.length && strcmp(header, ACCESS_HEADER) == 0;
+    adamem_input_close(input);
+    return strcmp(header, headers[kind]) == 0;
 }

@@ -30,7 +30,7 @@ void logs_step(struct logs *logs, const struct adamem_step *step);
 /* Leaves no file that was not committed. */
 void logs_free(struct logs *logs);
 
-/* Whether an input has the very columns of a log. */
-bool log_was_written_here(const struct adamem_input *input);
+/* Whether a file has the very columns of this kind of log. */
+bool log_was_written_here(const char *path, enum log_kind kind);
 
 #endif
