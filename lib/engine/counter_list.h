@@ -81,6 +81,7 @@
     X(l2, atomic_sectors, "l2.atomic_sectors", "sectors", "Sectors of atomics and reductions", NULL) \
     X(l2, read_sector_hits, "l2.read_sector_hits", "sectors", "Read sectors that were in L2 or on their way", "lts__t_sectors_srcunit_tex_op_read_lookup_hit") \
     X(l2, read_sector_misses, "l2.read_sector_misses", "sectors", "Read sectors that were not", "lts__t_sectors_srcunit_tex_op_read_lookup_miss") \
+    X(l2, write_sector_misses, "l2.write_sector_misses", "sectors", "Stored sectors that were not whole in L2 before", NULL) \
     X(l2, fill_sectors, "l2.fill_sectors", "sectors", "Sectors asked of DRAM, for atomics and widened fetches too", NULL) \
     X(l2, write_back_sectors, "l2.write_back_sectors", "sectors", "Dirty sectors sent to DRAM", NULL) \
     X(l2, read_port_cycles, "l2.read_port_cycles", "cycles", "L2 cycles that the read port was busy", NULL) \

@@ -60,12 +60,13 @@ static bool is_same(const struct site_entry *a, const struct site_entry *b)
            (a->site.line != 0 || a->site.pc == b->site.pc);
 }
 
-static void set_text(struct adm_profile *profile, struct adamem_site *site, const char *text)
+/* A profile may outlive the kernel that its texts came from. */
+static const char *copy_text(struct adm_profile *profile, const char *text)
 {
     size_t bytes = strlen(text) + 1;
     char *copy = adm_arena_take(&profile->memory, bytes, 1);
     profile->failed |= copy == NULL;
-    site->text = copy != NULL ? memcpy(copy, text, bytes) : "";
+    return copy != NULL ? memcpy(copy, text, bytes) : "";
 }
 
 /* Finds the site that is the same as `wanted`, or adds it with no counts. */
@@ -84,9 +85,10 @@ static struct adamem_site *find_site(struct adm_profile *profile, const struct s
             profile->failed = true;
             return NULL;
         }
+        const char *array = like->array != NULL ? copy_text(profile, like->array) : NULL;
         *entry = (struct site_entry){{.size = sizeof *like,
                                       .line = like->line,
-                                      .array = like->array,
+                                      .array = array,
                                       .op = like->op,
                                       .space = like->space},
                                      wanted->kind,
@@ -97,7 +99,7 @@ static struct adamem_site *find_site(struct adm_profile *profile, const struct s
     if (site->text == NULL || like->pc < site->pc ||
         (like->pc == site->pc && strcmp(like->text, site->text) < 0)) {
         site->pc = like->pc;
-        set_text(profile, site, like->text);
+        site->text = copy_text(profile, like->text);
     }
     return site;
 }

@@ -93,7 +93,7 @@ uint64_t adamem_gpu_unit_counter(const struct adamem_gpu *gpu, const char *name,
     return adm_gpu_unit_value(gpu, (enum adm_counter)index, unit);
 }
 
-static uint64_t total_of(const struct adamem_gpu *gpu, enum adm_counter counter)
+uint64_t adm_gpu_total(const struct adamem_gpu *gpu, enum adm_counter counter)
 {
     uint64_t sum = 0;
     for (uint32_t unit = adm_gpu_units(gpu, counter); unit-- > 0;) {
@@ -105,7 +105,7 @@ static uint64_t total_of(const struct adamem_gpu *gpu, enum adm_counter counter)
 uint64_t adamem_gpu_counter(const struct adamem_gpu *gpu, const char *name)
 {
     size_t index = adamem_counter_find(name);
-    return index != SIZE_MAX ? total_of(gpu, (enum adm_counter)index) : ADAMEM_NO_COUNTER;
+    return index != SIZE_MAX ? adm_gpu_total(gpu, (enum adm_counter)index) : ADAMEM_NO_COUNTER;
 }
 
 /* Lists the counters that a part keeps, and returns how many they are. */

@@ -62,6 +62,7 @@ struct adamem_dispatcher {
     uint32_t busy_sms;
     bool running;
     bool exhausted;
+    bool concurrent;
     atomic_bool source_failed; /* so that no partition calls it again */
     enum adamem_status status;
     struct adamem_error error;
@@ -90,12 +91,16 @@ static void return_credit(void *token)
              adm_now(here) + route->gpc->dispatcher->latency_cycles);
 }
 
-/* Once the source has failed, every warp gets an empty batch, which ends it. */
+/*
+ * Once the source has failed, every warp gets an empty batch, which ends it. Partitions that run
+ * side by side each go on to their own failure, so that the one reported does not depend on a race.
+ */
 static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
                                      struct adamem_batch *batch, struct adamem_error *error)
 {
     struct adamem_dispatcher *dispatcher = context;
-    if (atomic_load_explicit(&dispatcher->source_failed, memory_order_relaxed)) {
+    if (!dispatcher->concurrent &&
+        atomic_load_explicit(&dispatcher->source_failed, memory_order_relaxed)) {
         return ADAMEM_OK;
     }
     const struct adamem_source *source = &dispatcher->source;
@@ -260,6 +265,7 @@ enum adamem_status adm_dispatcher_start(struct adamem_dispatcher *dispatcher,
     dispatcher->next_ps = dispatcher->domain->clock->now_ps;
     dispatcher->running = true;
     dispatcher->exhausted = false;
+    dispatcher->concurrent = kernel->flags & ADAMEM_WORK_CONCURRENT;
     dispatcher->source_failed = false;
     dispatcher->status = ADAMEM_OK;
     dispatcher->error.message[0] = '\0';
@@ -302,6 +308,15 @@ void adm_dispatcher_collect(struct adamem_dispatcher *dispatcher, struct adm_pro
         adm_profile_add(profile, &dispatcher->gpcs[i]->profile, 1);
         (dispatcher->running ? adm_profile_zero : adm_profile_clear)(&dispatcher->gpcs[i]->profile);
     }
+}
+
+void *adm_dispatcher_block_at(const struct adamem_dispatcher *dispatcher, uint32_t sm,
+                              uint32_t slot)
+{
+    uint64_t index = (uint64_t)slot * dispatcher->desc.sm_count + sm;
+    return index < dispatcher->credits_used && dispatcher->credits[index].has_block
+               ? dispatcher->credits[index].handle
+               : NULL;
 }
 
 void adm_dispatcher_count_untimed(struct adamem_dispatcher *dispatcher, uint64_t blocks)

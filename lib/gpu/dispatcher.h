@@ -34,5 +34,8 @@ void adm_dispatcher_count_untimed(struct adamem_dispatcher *dispatcher, uint64_t
 /* Closes the blocks that are open. The SMs must not run again. */
 void adm_dispatcher_abandon(struct adamem_dispatcher *dispatcher);
 struct adm_dispatcher_counters adm_dispatcher_counters(const struct adamem_dispatcher *dispatcher);
+/* The source's handle of the block in one of an SM's slots, or NULL. */
+void *adm_dispatcher_block_at(const struct adamem_dispatcher *dispatcher, uint32_t sm,
+                              uint32_t slot);
 
 #endif

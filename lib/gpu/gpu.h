@@ -67,7 +67,8 @@ void adm_gpu_catch_up(const struct adamem_gpu *gpu);
 /* How many units keep a counter, and its value in one of them. */
 uint32_t adm_gpu_units(const struct adamem_gpu *gpu, enum adm_counter counter);
 uint64_t adm_gpu_unit_value(const struct adamem_gpu *gpu, enum adm_counter counter, uint32_t unit);
-/* Every counter, summed over its units. */
+/* One counter, or every counter, summed over its units. */
+uint64_t adm_gpu_total(const struct adamem_gpu *gpu, enum adm_counter counter);
 void adm_gpu_totals(const struct adamem_gpu *gpu, uint64_t totals[ADM_COUNTER_COUNT]);
 
 /* Fails with ADAMEM_STUCK, and a list of what each part still holds. */

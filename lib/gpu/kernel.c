@@ -2,6 +2,7 @@
 #include "gpu/run.h"
 
 #include "engine/part.h"
+#include "gpu/estimate/launches.h"
 #include "sm/tlb.h"
 
 enum adamem_status adm_run_dispatch(struct adm_run *run, const struct adamem_source *source)
@@ -22,13 +23,17 @@ enum adamem_status adm_run_dispatch(struct adm_run *run, const struct adamem_sou
     return ADAMEM_OK;
 }
 
-enum adamem_status adm_run_window(struct adm_run *run)
+enum adamem_status adm_run_blocks(struct adm_run *run, uint64_t limit_ps)
 {
     struct adamem_dispatcher *dispatcher = run->gpu->machine->dispatcher;
-    enum adamem_status status = adm_run_step(run, ADAMEM_NEVER, false);
-    if (status == ADAMEM_OK) {
-        status = adamem_dispatcher_status(dispatcher, &run->error);
-        run->source_failed = status != ADAMEM_OK && status != ADAMEM_BUSY;
+    enum adamem_status status = ADAMEM_BUSY;
+    while (status == ADAMEM_BUSY && adamem_gpu_now_ps(run->gpu) < limit_ps) {
+        bool has_events = run->gpu->machine->partitions.next_ps != ADAMEM_NEVER;
+        status = adm_run_step(run, has_events ? limit_ps : ADAMEM_NEVER, false);
+        if (status == ADAMEM_OK) {
+            status = adamem_dispatcher_status(dispatcher, &run->error);
+            run->source_failed = status != ADAMEM_OK && status != ADAMEM_BUSY;
+        }
     }
     if (status != ADAMEM_OK && status != ADAMEM_BUSY) {
         adm_dispatcher_abandon(dispatcher);
@@ -39,17 +44,16 @@ enum adamem_status adm_run_window(struct adm_run *run)
 static enum adamem_status run_timed(struct adm_run *run)
 {
     run->result.overhead_ps = (uint64_t)(run->gpu->design.launch_overhead_ns * 1e3);
-    run->meter.time_ps = run->result.start_ps + run->result.overhead_ps;
-    while (adamem_gpu_now_ps(run->gpu) < run->meter.time_ps) {
-        ADM_TRY(adm_run_step(run, run->meter.time_ps, false));
+    uint64_t first_block_ps = run->result.start_ps + run->result.overhead_ps;
+    ADM_TRY(adm_run_idle(run, first_block_ps));
+    if (run->options.mode == ADAMEM_RUN_ESTIMATE) {
+        ADM_TRY(adm_estimate_launch(run));
+        return adm_run_jump(run, first_block_ps + run->tally.time_ps);
     }
     ADM_TRY(adm_run_dispatch(run, &run->source));
-    enum adamem_status status = ADAMEM_BUSY;
-    while (status == ADAMEM_BUSY) {
-        status = adm_run_window(run);
-    }
+    ADM_TRY(adm_run_blocks(run, ADAMEM_NEVER));
     adm_meter_read(&run->meter, run->gpu, &run->tally);
-    return status;
+    return ADAMEM_OK;
 }
 
 static void warn_if_too_large(struct adm_run *run, const struct adamem_sm *sm)

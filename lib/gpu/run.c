@@ -2,6 +2,7 @@
 #include "gpu/run.h"
 
 #include "engine/part.h"
+#include "gpu/estimate/launches.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,26 @@ void adm_run_announce(const struct adm_run *run)
     if (run->options.on_start != NULL) {
         run->options.on_start(run->options.context, &run->result);
     }
+}
+
+enum adamem_status adm_run_idle(struct adm_run *run, uint64_t time_ps)
+{
+    while (adamem_gpu_now_ps(run->gpu) < time_ps) {
+        ADM_TRY(adm_run_step(run, time_ps, false));
+    }
+    run->meter.time_ps = adamem_gpu_now_ps(run->gpu);
+    return ADAMEM_OK;
+}
+
+enum adamem_status adm_run_jump(struct adm_run *run, uint64_t time_ps)
+{
+    if (adamem_gpu_now_ps(run->gpu) < time_ps) {
+        struct adm_tally idle = {0};
+        ADM_TRY(adm_run_idle(run, time_ps));
+        adm_meter_read(&run->meter, run->gpu, &idle);
+        adm_tally_clear(&idle);
+    }
+    return ADAMEM_OK;
 }
 
 static enum adamem_status run_copy(struct adm_run *run)
@@ -91,7 +112,7 @@ static enum adamem_status report(struct adm_run *run)
         resources[i].busiest_share = share_of(tally->busiest_ps[i], tally->time_ps);
         list[i] = &resources[i];
     }
-    double bound = share_of((double)run->queue_bound_ps, tally->time_ps);
+    double bound = share_of((double)tally->queue_bound_ps, tally->time_ps);
     resources[ADM_RESOURCE_COUNT] = (struct adamem_resource){
         sizeof *resources, "host.queues", "the entry's own queues", NULL, bound, bound};
     list[ADM_RESOURCE_COUNT] = &resources[ADM_RESOURCE_COUNT];
@@ -125,7 +146,6 @@ static enum adamem_status run_work(struct adm_run *run)
     run->arrays = (struct adm_arrays){{work->ranges, run->options.ranges},
                                       {work->range_count, run->options.range_count}};
     run->tally.profile.arrays = &run->arrays;
-    run->queue_bound_ps = 0;
     run->result = (struct adamem_result){.size = sizeof run->result,
                                          .work = work,
                                          .start_ps = adamem_gpu_now_ps(run->gpu),
@@ -227,6 +247,7 @@ enum adamem_status adamem_run(struct adamem_gpu *gpu, const struct adamem_source
         const char *message = run->error.message;
         adm_set_error(error, status, "%s", *message != '\0' ? message : adamem_status_name(status));
     }
+    adm_forget_launches(run);
     adm_meter_free(&run->meter);
     free(run);
     return status;

@@ -6,50 +6,16 @@
  *
  * The model runs in lock step, so that a stream goes on at the instant when its wait ends.
  */
+#include "gpu/stream.h"
+
 #include "engine/part.h"
 #include "gpu/entry.h"
-#include "gpu/run.h"
 #include "gpu/touch.h"
 #include "sm/lanes.h"
 
 #include <stdlib.h>
 
-struct stream {
-    struct adamem_link link;      /* in `ready`, or among those that wait for a client */
-    struct adamem_access piece;   /* what goes next, if `client` is set */
-    struct adamem_access rest;    /* of an access that is longer than the entry takes */
-    struct adamem_client *client; /* whose queue takes the piece */
-    uint64_t lanes[ADAMEM_LANES]; /* the source's are valid only until its next call */
-    uint64_t earliest_ps;
-    uint64_t position;
-    uint64_t address; /* of the whole access, untranslated */
-    struct adm_site_span site;
-    uint32_t number;
-    uint32_t in_flight;
-    bool has_rest;
-    bool first_piece;
-    bool waits_for_time;
-    bool waits_for_answer;
-};
-
-struct streams {
-    struct adm_run *run;
-    struct stream *all;
-    uint32_t count;
-    uint32_t ended;
-    struct adm_queue ready;
-    struct adm_queue *waiting_for_client;
-    uint32_t waiting_count;
-    const struct adamem_client *last_full;
-    uint64_t wake_ps; /* of the first that waits for a time */
-
-    /* The line that went to a controller last, as a trace often sends its sectors one by one. */
-    uint64_t line;
-    uint64_t physical_line;
-    struct adamem_client *line_client;
-};
-
-static enum adamem_status set_earliest(struct adm_run *run, struct stream *stream, uint64_t due)
+static enum adamem_status set_earliest(struct adm_run *run, struct adm_stream *stream, uint64_t due)
 {
     const struct adm_machine *machine = run->gpu->machine;
     stream->earliest_ps = 0;
@@ -71,11 +37,11 @@ static enum adamem_status set_earliest(struct adm_run *run, struct stream *strea
     return ADAMEM_OK;
 }
 
-static enum adamem_status find_site(struct adm_run *run, struct stream *stream)
+static enum adamem_status find_site(struct adm_run *run, struct adm_stream *stream)
 {
     const struct adamem_access *access = &stream->piece;
     const struct adamem_site *last = stream->site.site;
-    uint64_t address = adm_first_address(access);
+    uint64_t address = stream->address;
     if (access->op == ADAMEM_OP_FENCE) {
         stream->site.site = NULL;
     } else if (last == NULL || last->op != access->op || last->space != access->space ||
@@ -87,7 +53,7 @@ static enum adamem_status find_site(struct adm_run *run, struct stream *stream)
     return run->tally.profile.failed ? adm_no_memory(&run->error) : ADAMEM_OK;
 }
 
-static enum adamem_status read_access(struct adm_run *run, struct stream *stream)
+static enum adamem_status read_access(struct adm_run *run, struct adm_stream *stream)
 {
     static const struct adamem_access empty = {.size = sizeof empty};
     const struct adamem_source *source = &run->source;
@@ -113,7 +79,8 @@ static enum adamem_status read_access(struct adm_run *run, struct stream *stream
 }
 
 /* Gives the piece's pages their frames, translates it unless an SM will, and finds its client. */
-static enum adamem_status route(struct streams *streams, struct stream *stream, uint64_t line)
+static enum adamem_status route(struct adm_streams *streams, struct adm_stream *stream,
+                                uint64_t line)
 {
     struct adm_run *run = streams->run;
     struct adamem_access *piece = &stream->piece;
@@ -134,7 +101,7 @@ static enum adamem_status route(struct streams *streams, struct stream *stream, 
 }
 
 /* Cuts off as much of the stream as the entry takes in one access. */
-static enum adamem_status next_piece(struct streams *streams, struct stream *stream)
+static enum adamem_status next_piece(struct adm_streams *streams, struct adm_stream *stream)
 {
     struct adm_run *run = streams->run;
     struct adamem_access *piece = &stream->piece;
@@ -159,7 +126,7 @@ static enum adamem_status next_piece(struct streams *streams, struct stream *str
 }
 
 /* False if the piece can go now. Otherwise the stream is now waiting. */
-static bool start_to_wait(struct streams *streams, struct stream *stream)
+static bool start_to_wait(struct adm_streams *streams, struct adm_stream *stream)
 {
     uint32_t limit = streams->run->work.max_in_flight;
     if (stream->earliest_ps > adamem_gpu_now_ps(streams->run->gpu)) {
@@ -178,7 +145,7 @@ static bool start_to_wait(struct streams *streams, struct stream *stream)
     return true;
 }
 
-static void observe_issue(struct adm_run *run, const struct stream *stream)
+static void observe_issue(struct adm_run *run, const struct adm_stream *stream)
 {
     const struct adamem_access *piece = &stream->piece;
     uint64_t rest = stream->has_rest ? stream->rest.bytes : 0;
@@ -193,52 +160,64 @@ static void observe_issue(struct adm_run *run, const struct stream *stream)
                               (piece->entry == ADAMEM_ENTRY_SM ? ADAMEM_LANES : 1)));
 }
 
-static void send_piece(struct adm_run *run, struct stream *stream)
+/* Makes `piece` the stream's next, unless it is already or the stream has ended. */
+static enum adamem_status prepare(struct adm_streams *streams, struct adm_stream *stream)
 {
-    const struct adamem_access *piece = &stream->piece;
+    enum adamem_status status =
+        stream->client == NULL && !stream->ended ? next_piece(streams, stream) : ADAMEM_OK;
+    if (status == ADAMEM_END) {
+        stream->ended = true;
+        streams->ended++;
+        return ADAMEM_OK;
+    }
+    return status;
+}
+
+static enum adamem_status send_piece(struct adm_streams *streams, struct adm_stream *stream,
+                                     bool timed, struct adamem_site *site)
+{
+    struct adm_run *run = streams->run;
     if (stream->first_piece) {
         observe_issue(run, stream);
         stream->position++;
+        streams->sent++;
+        streams->due_ps = adm_max(streams->due_ps, stream->earliest_ps);
         stream->first_piece = false;
     }
-    if (run->options.mode == ADAMEM_RUN_UNTIMED) {
-        (void)adm_gpu_touch(run->gpu, piece, stream->site.site);
-    } else {
-        struct adm_transaction *sent = adm_entry_send(run->gpu, stream->client, piece);
-        sent->site = stream->site.site;
+    if (timed) {
+        struct adm_transaction *sent = adm_entry_send(run->gpu, stream->client, &stream->piece);
+        sent->site = site;
         sent->stream = stream->number;
         stream->in_flight++;
+    } else {
+        (void)adm_gpu_touch(run->gpu, &stream->piece, site);
     }
     stream->client = NULL;
+    return adm_run_poll(run, 1);
 }
 
 /* Streams that are ready take turns, a piece each. */
-static enum adamem_status send_what_can_go(struct streams *streams)
+static enum adamem_status send_what_can_go(struct adm_streams *streams)
 {
-    for (struct adamem_link *link; (link = adm_queue_pop(&streams->ready)) != NULL;) {
-        struct stream *stream = (struct stream *)link;
-        enum adamem_status status =
-            stream->client == NULL ? next_piece(streams, stream) : ADAMEM_OK;
-        if (status == ADAMEM_END) {
-            streams->ended++;
-            continue;
-        }
-        ADM_TRY(status);
-        if (!start_to_wait(streams, stream)) {
-            send_piece(streams->run, stream);
+    bool timed = streams->run->options.mode != ADAMEM_RUN_UNTIMED;
+    struct adamem_link *link;
+    while (streams->sent < streams->pause && (link = adm_queue_pop(&streams->ready)) != NULL) {
+        struct adm_stream *stream = (struct adm_stream *)link;
+        ADM_TRY(prepare(streams, stream));
+        if (!stream->ended && !start_to_wait(streams, stream)) {
             adm_queue_push(&streams->ready, link);
-            ADM_TRY(adm_run_poll(streams->run, 1));
+            ADM_TRY(send_piece(streams, stream, timed, stream->site.site));
         }
     }
     return ADAMEM_OK;
 }
 
-static void take_answers(struct streams *streams)
+static void take_answers(struct adm_streams *streams)
 {
     struct adm_responses *responses = &streams->run->gpu->machine->responses;
     while (responses->oldest != NULL) {
         const struct adm_transaction *answered = adm_responses_take(responses);
-        struct stream *stream = &streams->all[answered->stream];
+        struct adm_stream *stream = &streams->all[answered->stream];
         stream->in_flight--;
         if (stream->waits_for_answer) {
             stream->waits_for_answer = false;
@@ -253,10 +232,11 @@ static void take_answers(struct streams *streams)
     }
 }
 
-static void wake_those_due(struct streams *streams, uint64_t now_ps)
+static void wake_those_due(struct adm_streams *streams, uint64_t now_ps)
 {
     streams->wake_ps = ADAMEM_NEVER;
-    for (struct stream *stream = streams->all; stream < streams->all + streams->count; stream++) {
+    for (struct adm_stream *stream = streams->all; stream < streams->all + streams->count;
+         stream++) {
         if (stream->waits_for_time && stream->earliest_ps <= now_ps) {
             stream->waits_for_time = false;
             adm_queue_push(&streams->ready, &stream->link);
@@ -266,42 +246,100 @@ static void wake_those_due(struct streams *streams, uint64_t now_ps)
     }
 }
 
-static enum adamem_status run_to_the_end(struct streams *streams)
+/* Runs the model to its next event, or until a stream's time has come. */
+static enum adamem_status step(struct adm_streams *streams)
 {
     struct adm_run *run = streams->run;
+    /* A full queue is itself the limit while the hardware behind it would take more. */
+    bool queue_bound = streams->waiting_count != 0 && !adm_client_is_stalled(streams->last_full);
+    uint64_t before_ps = adamem_gpu_now_ps(run->gpu);
+    ADM_TRY(adm_run_step(run, streams->wake_ps, true));
+    uint64_t now_ps = adamem_gpu_now_ps(run->gpu);
+    run->tally.queue_bound_ps += queue_bound ? now_ps - before_ps : 0;
+    take_answers(streams);
+    if (now_ps >= streams->wake_ps) {
+        wake_those_due(streams, now_ps);
+    }
+    return ADAMEM_OK;
+}
+
+enum adamem_status adm_streams_send(struct adm_streams *streams, uint64_t count)
+{
+    streams->pause = streams->sent + adm_min(count, UINT64_MAX - streams->sent);
     for (;;) {
         ADM_TRY(send_what_can_go(streams));
-        if (streams->ended == streams->count && run->gpu->machine->responses.outstanding == 0) {
+        if (streams->sent == streams->pause) {
             return ADAMEM_OK;
         }
-        /* A full queue is itself the limit while the hardware behind it would take more. */
-        bool queue_bound =
-            streams->waiting_count != 0 && !adm_client_is_stalled(streams->last_full);
-        uint64_t before_ps = adamem_gpu_now_ps(run->gpu);
-        ADM_TRY(adm_run_step(run, streams->wake_ps, true));
-        uint64_t now_ps = adamem_gpu_now_ps(run->gpu);
-        run->queue_bound_ps += queue_bound ? now_ps - before_ps : 0;
-        take_answers(streams);
-        if (now_ps >= streams->wake_ps) {
-            wake_those_due(streams, now_ps);
+        if (streams->ended == streams->count) {
+            return adm_streams_drain(streams);
         }
+        ADM_TRY(step(streams));
     }
+}
+
+enum adamem_status adm_streams_drain(struct adm_streams *streams)
+{
+    while (streams->run->gpu->machine->responses.outstanding != 0) {
+        ADM_TRY(step(streams));
+    }
+    return ADAMEM_OK;
+}
+
+enum adamem_status adm_stream_touch(struct adm_streams *streams, struct adm_stream *stream,
+                                    uint64_t until, uint64_t horizon_ps, struct adamem_site *site)
+{
+    for (;;) {
+        ADM_TRY(prepare(streams, stream));
+        if (stream->ended || stream->earliest_ps > horizon_ps ||
+            (stream->first_piece && stream->position >= until)) {
+            return ADAMEM_OK;
+        }
+        ADM_TRY(send_piece(streams, stream, false, site));
+    }
+}
+
+enum adamem_status adm_streams_resume(struct adm_streams *streams)
+{
+    memset(streams->waiting_for_client, 0,
+           streams->run->gpu->machine->first_client[ADM_ENTRIES] * sizeof(struct adm_queue));
+    streams->waiting_count = 0;
+    streams->ready = (struct adm_queue){0};
+    streams->wake_ps = ADAMEM_NEVER;
+    for (struct adm_stream *stream = streams->all; stream < streams->all + streams->count;
+         stream++) {
+        stream->waits_for_time = stream->waits_for_answer = false;
+        stream->site.site = NULL;
+        adm_queue_push(&streams->ready, &stream->link);
+        ADM_TRY(stream->client != NULL ? find_site(streams->run, stream) : ADAMEM_OK);
+    }
+    return ADAMEM_OK;
+}
+
+static enum adamem_status run_to_the_end(struct adm_streams *streams)
+{
+    struct adm_run *run = streams->run;
+    for (uint32_t i = 0; i < streams->count; i++) {
+        streams->all[i].number = i;
+    }
+    ADM_TRY(adm_streams_resume(streams));
+    if (run->options.mode == ADAMEM_RUN_ESTIMATE) {
+        return adm_estimate_streams(streams);
+    }
+    ADM_TRY(adm_streams_send(streams, UINT64_MAX));
+    adm_meter_read(&run->meter, run->gpu, &run->tally);
+    return ADAMEM_OK;
 }
 
 enum adamem_status adm_run_streams(struct adm_run *run)
 {
-    struct streams streams = {
-        .run = run, .count = (uint32_t)adm_max(run->work.stream_count, 1), .wake_ps = ADAMEM_NEVER};
+    struct adm_streams streams = {.run = run,
+                                  .count = (uint32_t)adm_max(run->work.stream_count, 1)};
     streams.all = calloc(streams.count, sizeof *streams.all);
     streams.waiting_for_client =
         calloc(run->gpu->machine->first_client[ADM_ENTRIES], sizeof(struct adm_queue));
     bool made = streams.all != NULL && streams.waiting_for_client != NULL;
-    for (uint32_t i = 0; made && i < streams.count; i++) {
-        streams.all[i].number = i;
-        adm_queue_push(&streams.ready, &streams.all[i].link);
-    }
     enum adamem_status status = made ? run_to_the_end(&streams) : adm_no_memory(&run->error);
-    adm_meter_read(&run->meter, run->gpu, &run->tally);
     free(streams.all);
     free(streams.waiting_for_client);
     return status;

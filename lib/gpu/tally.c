@@ -41,6 +41,7 @@ void adm_meter_read(struct adm_meter *meter, struct adamem_gpu *gpu, struct adm_
 void adm_tally_add(struct adm_tally *sum, const struct adm_tally *part, double weight)
 {
     sum->time_ps += adm_weighted(part->time_ps, weight);
+    sum->queue_bound_ps += adm_weighted(part->queue_bound_ps, weight);
     for (size_t i = 0; i < ADM_COUNTER_COUNT; i++) {
         sum->counters[i] += adm_weighted(part->counters[i], weight);
     }

@@ -10,6 +10,7 @@ struct adm_tally {
     uint64_t counters[ADM_COUNTER_COUNT];
     double busy_ps[ADM_RESOURCE_COUNT];    /* the mean over a resource's instances */
     double busiest_ps[ADM_RESOURCE_COUNT]; /* of its busiest instance */
+    uint64_t queue_bound_ps; /* that a stream waited for nothing but a place in a host's queue */
     struct adm_profile profile;
 };
 

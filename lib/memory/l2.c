@@ -111,6 +111,7 @@ static void record(struct adamem_l2 *l2, const struct adamem_request *request, u
     } else if (request->op == ADAMEM_OP_STORE) {
         counters->write_requests++;
         counters->write_sectors += sectors;
+        counters->write_sector_misses += adm_sector_count(missed);
     } else {
         counters->atomic_requests++;
         counters->atomic_sectors += sectors;

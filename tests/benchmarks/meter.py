@@ -3,6 +3,7 @@
 import argparse
 import shlex
 import subprocess
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -20,6 +21,7 @@ class Usage:
     cpu_s: float  # user and system, over all threads
     peak_mib: float
     output: str
+    wall_s: float
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,14 @@ class Meter:
     def once(self, command: Command) -> Usage:
         words = [str(word) for word in command]
         report = self.scratch / "usage.txt"
+        start_s = time.monotonic()
         done = subprocess.run([str(self.launcher), str(report), *words], cwd=self.scratch,
                               capture_output=True, text=True, errors="replace", check=False)
+        wall_s = time.monotonic() - start_s
         if done.returncode != 0:
             raise Failure(f"{shlex.join(words)} failed:\n{(done.stderr or done.stdout)[-2000:]}")
         cpu_s, peak_kib = report.read_text(encoding="ascii").split()
-        return Usage(float(cpu_s), int(peak_kib) / 1024, done.stdout)
+        return Usage(float(cpu_s), int(peak_kib) / 1024, done.stdout, wall_s)
 
     def best(self, commands: Sequence[Command], repeats: int) -> list[Usage]:
         """Each command's fastest run. They take turns, so that noise falls on all alike."""

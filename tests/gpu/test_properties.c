@@ -237,6 +237,28 @@ START_TEST(order_window_run_ahead_and_pauses_change_nothing)
 }
 END_TEST
 
+START_TEST(threads_change_nothing)
+{
+    make_gpu(_i);
+    struct outcome alone = run_kernels(_i);
+    must(adamem_gpu_reset(gpu, &rig.error));
+    run_options.threads = 2 + (uint32_t)_i % 3;
+    struct outcome threaded = run_kernels(_i);
+    check_same(&alone, &threaded);
+}
+END_TEST
+
+START_TEST(an_estimate_of_short_work_is_exact)
+{
+    make_gpu(_i);
+    struct outcome exact = run_kernels(_i);
+    must(adamem_gpu_reset(gpu, &rig.error));
+    run_options.mode = ADAMEM_RUN_ESTIMATE;
+    struct outcome estimated = run_kernels(_i);
+    check_same(&exact, &estimated);
+}
+END_TEST
+
 /* Timing changes the order of accesses, and so what hits, but not what is asked for. */
 START_TEST(an_untimed_run_takes_no_time_and_its_counts_balance)
 {
@@ -348,6 +370,59 @@ START_TEST(a_host_gets_each_response_once_through_queues_of_one)
 }
 END_TEST
 
+/* Runs until the GPU is idle, and returns how long this access took. */
+static uint64_t latency_of(const struct adamem_access *access)
+{
+    must(adamem_gpu_send(gpu, access, &rig.error));
+    settle(&(struct outcome){0});
+    struct adamem_response response = {.size = sizeof response};
+    ck_assert(adamem_gpu_pop(gpu, access->sm, &response));
+    return response.time_ps - response.sent_ps;
+}
+
+/* SM 0 loads a line that L2 holds. Just before, the others may ask for it, and miss in their TLBs.
+ */
+static uint64_t latency_beside_tlb_misses(uint64_t state, bool with_others)
+{
+    struct adamem_access load = {sizeof load, .address = 128 * draw(&state, 0, 1 << 12), .bytes = 4,
+                                 .cache = ADAMEM_CACHE_SKIP_L1};
+    must(adamem_gpu_reset(gpu, &rig.error));
+    (void)latency_of(&load);
+    struct adamem_access other = load;
+    for (other.sm = 1; with_others && other.sm < setting("sm.count"); other.sm++) {
+        must(adamem_gpu_send(gpu, &other, &rig.error));
+    }
+    must(adamem_gpu_advance(gpu, adamem_gpu_now_ps(gpu) + draw(&state, 0, 200 * NS)));
+    return latency_of(&load);
+}
+
+START_TEST(a_tlb_miss_delays_no_other_sm)
+{
+    config = random_config((uint64_t)_i);
+    set_number(config, "sm.count", 2 + _i % 4);
+    set_number(config, "crossbar.groups", 1 + _i % 2);
+    set_number(config, "tlb.miss_cycles", 20000);
+    must(adamem_gpu_create(config, &gpu, &rig.error));
+    ck_assert_uint_eq(latency_beside_tlb_misses((uint64_t)_i, true),
+                      latency_beside_tlb_misses((uint64_t)_i, false));
+}
+END_TEST
+
+START_TEST(a_flushed_store_counts_at_the_controller_that_decoding_gives)
+{
+    make_gpu(_i);
+    uint64_t state = (uint64_t)_i;
+    const struct adamem_access store = {sizeof store, ADAMEM_ENTRY_CROSSBAR, ADAMEM_OP_STORE,
+                                        .address = 128 * draw(&state, 0, 1 << 16), .bytes = 4};
+    struct adamem_location location = {.size = sizeof location};
+    adamem_gpu_decode(gpu, store.address, &location);
+    (void)latency_of(&store);
+    adamem_gpu_flush(gpu);
+    ck_assert_uint_eq(adamem_gpu_unit_counter(gpu, "dram.write_requests", location.controller), 1);
+    ck_assert_uint_eq(count("dram.write_requests"), 1);
+}
+END_TEST
+
 /* ADAMEM_SEEDS asks for a longer search. */
 void add_tests(TCase *tests)
 {
@@ -357,6 +432,11 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_run_ends_and_its_counts_balance, 0, seeds);
     tcase_add_loop_test(tests, a_second_gpu_and_a_reset_one_give_the_same_run, 0, seeds / 3);
     tcase_add_loop_test(tests, order_window_run_ahead_and_pauses_change_nothing, 0, seeds / 3);
+    tcase_add_loop_test(tests, threads_change_nothing, 0, seeds / 5);
+    tcase_add_loop_test(tests, an_estimate_of_short_work_is_exact, 0, seeds / 5);
+    tcase_add_loop_test(tests, a_tlb_miss_delays_no_other_sm, 0, seeds / 5);
+    tcase_add_loop_test(tests, a_flushed_store_counts_at_the_controller_that_decoding_gives, 0,
+                        seeds / 5);
     tcase_add_loop_test(tests, an_untimed_run_takes_no_time_and_its_counts_balance, 0, seeds / 3);
     tcase_add_loop_test(tests, a_host_gets_each_response_once_through_queues_of_one, 0, seeds / 10);
     tcase_add_loop_test(tests, an_observer_changes_nothing_and_sees_what_is_counted, 0, seeds / 3);

@@ -6,12 +6,20 @@ test_plugin = shared_module(
   include_directories: public_include,
 )
 
-foreach name : ['contract', 'report', 'inputs', 'sweep', 'traces', 'html', 'samples']
+check_dram_log = executable(
+  'check_dram_log', ['check_dram_log.c', '../memory/dram_checker.c'] + rig_sources,
+  dependencies: test_dep,
+)
+
+suites = {'html': ['slow'], 'samples': ['slow'], 'estimate': ['slow'], 'modes': ['threads']}
+foreach name : suites.keys() + [
+  'contract', 'report', 'findings', 'inputs', 'outputs', 'logs', 'sweep', 'traces',
+]
   test(
     name, python,
     args: ['-B', files('test_@0@.py'.format(name))],
-    depends: [adamem_run, test_plugin],
-    suite: name in ['html', 'samples'] ? ['run', 'slow'] : 'run',
+    depends: [adamem_run, test_plugin, check_dram_log],
+    suite: ['run'] + suites.get(name, []),
     env: test_env,
     timeout: 600,
   )

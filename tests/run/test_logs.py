@@ -102,7 +102,7 @@ class Logs(ToolTest):
 
     def test_bad_requests_are_refused(self):
         path = self.write("a.txt", "R 0x1000\n")
-        self.assert_refused("takes requests=FILE, l1-misses", "--log", "misses=m.csv", path, status=2)
+        self.assert_refused("takes requests=FILE", "--log", "misses=m.csv", path, status=2)
         self.assert_refused("--estimate", "--estimate", "--log", "requests=r.csv", path, status=2)
 
 
