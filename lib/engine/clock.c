@@ -73,24 +73,6 @@ enum adamem_status adm_clock_domain(struct adamem_clock *clock, double mhz,
     return ADAMEM_OK;
 }
 
-uint64_t adm_clock_run(struct adamem_clock *clock, uint64_t end_ps)
-{
-    uint64_t cycles = 0;
-    for (clock->stopped = false; !clock->stopped && clock->domain_count != 0; cycles++) {
-        struct adm_domain *earliest = clock->domains[0];
-        for (uint32_t i = 1; i < clock->domain_count; i++) {
-            earliest =
-                clock->domains[i]->next_ps < earliest->next_ps ? clock->domains[i] : earliest;
-        }
-        if (earliest->next_ps > end_ps) {
-            break;
-        }
-        clock->now_ps = earliest->next_ps;
-        adm_domain_run_cycle(earliest);
-    }
-    return cycles;
-}
-
 static void run_past_stops(struct adamem_clock *clock, uint64_t end_ps)
 {
     clock->pause_ps = end_ps;

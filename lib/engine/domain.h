@@ -25,20 +25,20 @@ struct adm_domain {
     uint32_t partition;
     double mhz;
     double cycles_per_ps;
-    uint64_t period_ps;       /* the whole part */
-    uint64_t period_fraction; /* and the rest, in 2^-32 ps */
-    char end_of_host_line[16];
+    uint64_t period; /* in 2^-32 ps */
+    char end_of_host_line[24];
 
     uint64_t next_cycle; /* no event is earlier; ADAMEM_NEVER if there is none */
     uint64_t next_ps;
     uint64_t edge; /* the first cycle at or after `edge_of_ps` */
     uint64_t edge_of_ps;
-    uint64_t wheel_end; /* events from this cycle on are in `far` */
-    uint64_t far_cycle; /* none of those is earlier */
-    struct adm_queue far[ADM_EVENT_KINDS];
-    uint64_t busy_words; /* a bit for each word of `busy_slots` that is not zero */
+    uint64_t wheel_end;                       /* events from this cycle on are in `far` */
+    uint64_t far_cycle;                       /* none of those is earlier */
+    struct adamem_link *due[ADM_EVENT_KINDS]; /* of the cycle that is running, in their order */
     uint64_t busy_slots[ADM_WHEEL_SLOTS / 64];
-    struct adm_queue slots[ADM_WHEEL_SLOTS][ADM_EVENT_KINDS];
+    /* These lists have the newest first, so that adding an event touches no other. */
+    struct adamem_link *far[ADM_EVENT_KINDS];
+    struct adamem_link *slots[ADM_WHEEL_SLOTS][ADM_EVENT_KINDS];
 };
 
 /* The way of messages from one sender to one receiver. It is the `owner` of each of them. */
@@ -60,18 +60,13 @@ static inline uint64_t adm_wire_rank(enum adm_wire_kind kind, uint64_t number)
 
 /* The domain must be zeroed. */
 void adm_domain_init(struct adm_domain *domain, double mhz);
-/* Runs the events of `next_cycle`. */
-void adm_domain_run_cycle(struct adm_domain *domain);
-/* Has the link's `fire` called in its `cycle`, in the order of the wire that is its `owner`. */
-void adm_schedule_ranked(struct adm_domain *domain, struct adamem_link *link);
 void adm_unschedule(struct adm_domain *domain, struct adamem_link *link);
 /* A duration in whole cycles, rounded up. */
 uint64_t adm_cycles_of_ns(const struct adm_domain *domain, double ns);
 
 static inline uint64_t adm_time_of(const struct adm_domain *domain, uint64_t cycle)
 {
-    return cycle * domain->period_ps + (cycle >> 32) * domain->period_fraction +
-           ((cycle & UINT32_MAX) * domain->period_fraction >> 32);
+    return adm_multiply_fixed(cycle, domain->period);
 }
 
 /* The first cycle at or after a time. */
@@ -86,29 +81,36 @@ static inline uint64_t adm_cycle_at(const struct adm_domain *domain, uint64_t ti
     return cycle;
 }
 
-/* The queue that an event of this cycle must now be put into. */
-static inline struct adm_queue *adm_event_queue(struct adm_domain *domain, uint64_t cycle,
-                                                enum adm_event_kind kind)
+static inline void adm_add_event(struct adm_domain *domain, struct adamem_link *link,
+                                 uint64_t cycle, enum adm_event_kind kind)
 {
+    uint32_t slot = cycle % ADM_WHEEL_SLOTS;
+    struct adamem_link **newest = &domain->slots[slot][kind];
+    if (ADM_UNLIKELY(cycle >= domain->wheel_end)) {
+        domain->far_cycle = adm_min(domain->far_cycle, cycle);
+        newest = &domain->far[kind];
+    } else {
+        domain->busy_slots[slot / 64] |= UINT64_C(1) << slot % 64;
+    }
+    link->cycle = cycle;
+    link->next = *newest;
+    *newest = link;
     if (cycle < domain->next_cycle) {
         domain->next_cycle = cycle;
         domain->next_ps = adm_time_of(domain, cycle);
     }
-    if (ADM_UNLIKELY(cycle >= domain->wheel_end)) {
-        domain->far_cycle = adm_min(domain->far_cycle, cycle);
-        return &domain->far[kind];
-    }
-    uint32_t slot = cycle % ADM_WHEEL_SLOTS;
-    domain->busy_slots[slot / 64] |= UINT64_C(1) << slot % 64;
-    domain->busy_words |= UINT64_C(1) << slot / 64;
-    return &domain->slots[slot][kind];
 }
 
 /* Has `link->fire` called in `cycle`, which is not before the present. */
 static inline void adm_schedule(struct adm_domain *domain, struct adamem_link *link, uint64_t cycle)
 {
-    link->cycle = cycle;
-    adm_queue_push(adm_event_queue(domain, cycle, ADM_PLAIN_EVENT), link);
+    adm_add_event(domain, link, cycle, ADM_PLAIN_EVENT);
+}
+
+/* The same in the link's own `cycle`, and in the order of the wire that is its `owner`. */
+static inline void adm_schedule_ranked(struct adm_domain *domain, struct adamem_link *link)
+{
+    adm_add_event(domain, link, link->cycle, ADM_RANKED_EVENT);
 }
 
 /* Schedules a request that its holder will handle in `fire`. */

@@ -123,16 +123,21 @@ static void shuffle(struct adm_partitions *partitions)
     }
 }
 
+/* Which partitions a step runs. */
+enum sides { THE_REST = 1, GPCS = 2, BOTH_SIDES = 3 };
+
 /* Runs those that are neither first nor last. */
-static uint64_t run_others(struct adm_partitions *partitions)
+static uint64_t run_others(struct adm_partitions *partitions, enum sides sides)
 {
     if (partitions->shuffle != 0) {
         shuffle(partitions);
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < partitions->busy_count; i++) {
+        const struct adm_partition *partition = &partitions->all[partitions->busy[i]];
         partitions->due[count] = partitions->busy[i];
-        count += partitions->all[partitions->busy[i]].next_ps <= partitions->end_ps;
+        count += partition->next_ps <= partitions->end_ps &&
+                 (sides & (partition->is_gpc ? GPCS : THE_REST)) != 0;
     }
     bool threaded =
         partitions->workers != NULL && count > 1 && partitions->last_cycles >= CYCLES_WORTH_THREADS;
@@ -165,6 +170,20 @@ static uint64_t keep_busy(struct adm_partitions *partitions)
     return next_ps;
 }
 
+/* The side that is behind has the turn. Sets when the other can next send it a message. */
+static enum sides choose_side(const struct adm_partitions *partitions, uint64_t *other_ps)
+{
+    uint64_t gpcs_ps = ADAMEM_NEVER;
+    uint64_t rest_ps = partitions->all[0].next_ps;
+    for (uint32_t i = 0; i < partitions->busy_count; i++) {
+        const struct adm_partition *partition = &partitions->all[partitions->busy[i]];
+        gpcs_ps = adm_min(gpcs_ps, partition->is_gpc ? partition->next_ps : ADAMEM_NEVER);
+        rest_ps = adm_min(rest_ps, partition->is_gpc ? ADAMEM_NEVER : partition->next_ps);
+    }
+    *other_ps = adm_min(adm_max(gpcs_ps, rest_ps), partitions->next_ps + partitions->window_ps);
+    return gpcs_ps < rest_ps ? GPCS : THE_REST;
+}
+
 uint64_t adm_partitions_step(struct adm_partitions *partitions, uint64_t pause_ps, bool lock_step)
 {
     if (partitions->next_ps > pause_ps) {
@@ -174,18 +193,21 @@ uint64_t adm_partitions_step(struct adm_partitions *partitions, uint64_t pause_p
     const struct adm_partition *first = &partitions->all[0];
     const struct adm_partition *last = &partitions->all[partitions->count - 1];
     partitions->pause_ps = lock_step ? partitions->next_ps : pause_ps;
-    partitions->end_ps =
-        adm_min(partitions->next_ps + partitions->window_ps - 1, partitions->pause_ps);
-    uint64_t cycles = run_if_due(partitions, 0);
+    uint64_t first_send_ps = partitions->next_ps;
+    enum sides sides =
+        partitions->take_turns && !lock_step ? choose_side(partitions, &first_send_ps) : BOTH_SIDES;
+    partitions->end_ps = adm_min(first_send_ps + partitions->window_ps - 1, partitions->pause_ps);
+    uint64_t cycles = sides & THE_REST ? run_if_due(partitions, 0) : 0;
     if (cycles != 0 && first->clock->stopped) {
         partitions->end_ps = first->clock->now_ps;
     }
-    cycles += run_others(partitions);
+    cycles += run_others(partitions, sides);
     for (uint32_t i = 0; i < partitions->thread_count; i++) {
         deliver_mail(partitions, &partitions->mailbags[i]);
     }
     cycles += run_if_due(partitions, partitions->count - 1);
     partitions->next_ps = adm_min(keep_busy(partitions), adm_min(first->next_ps, last->next_ps));
-    partitions->now_ps = partitions->end_ps;
+    partitions->now_ps =
+        sides == BOTH_SIDES ? partitions->end_ps : adm_min(partitions->end_ps, partitions->next_ps);
     return cycles;
 }

@@ -12,6 +12,13 @@
  * Two partitions have a fixed place. The first runs before the others, so that it can end a window
  * early by stopping its clock. The last runs after the swap, so messages to it may take no time;
  * it must send none.
+ *
+ * While a kernel runs, messages pass only between two sides: the GPCs, and all the rest. The sides
+ * can then take turns. Each runs until it is a window ahead of the other, so a turn is two windows
+ * long, and a partition's state is brought into the host's caches half as often:
+ *
+ *   the GPCs          |-----------------|-----------------|
+ *   the rest          |--------|-----------------|-----------------|
  */
 #ifndef ADM_PARTITIONS_H
 #define ADM_PARTITIONS_H
@@ -24,7 +31,8 @@ struct adm_partition {
     uint64_t next_ps;       /* of its earliest event or message */
     struct adm_queue inbox; /* messages that are not in its wheels yet */
     uint64_t cycles;        /* that it ran in the present window */
-    bool listed;            /* in `busy` */
+    bool is_gpc;
+    bool listed; /* in `busy` */
 };
 
 struct adm_partitions {
@@ -34,6 +42,7 @@ struct adm_partitions {
     uint64_t next_ps;   /* of the earliest event anywhere */
     uint64_t window_ps; /* at least 1, and at most what the quickest message takes */
     uint64_t shuffle;   /* if not 0, the seed of a new order in each window */
+    bool take_turns;    /* only while no part can stop the first clock within two windows */
     uint32_t *busy;     /* the partitions that have events, but for the first and the last */
     uint32_t busy_count;
     uint32_t *due;   /* those of them that have some in the present window */

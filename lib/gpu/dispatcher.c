@@ -302,6 +302,11 @@ enum adamem_status adamem_dispatcher_status(const struct adamem_dispatcher *disp
     return dispatcher->running ? ADAMEM_BUSY : ADAMEM_OK;
 }
 
+bool adm_dispatcher_has_blocks(const struct adamem_dispatcher *dispatcher)
+{
+    return !dispatcher->exhausted;
+}
+
 void adm_dispatcher_collect(struct adamem_dispatcher *dispatcher, struct adm_profile *profile)
 {
     for (uint32_t i = 0; i < dispatcher->gpc_count; i++) {

@@ -27,6 +27,8 @@ enum adamem_status adm_dispatcher_start(struct adamem_dispatcher *dispatcher,
                                         const struct adamem_source *source,
                                         const struct adm_dispatch_options *options,
                                         struct adamem_error *error);
+/* While the source may have more blocks, the kernel's end is at least a round trip away. */
+bool adm_dispatcher_has_blocks(const struct adamem_dispatcher *dispatcher);
 /* Adds what the partitions have recorded since the last call to `profile`. */
 void adm_dispatcher_collect(struct adamem_dispatcher *dispatcher, struct adm_profile *profile);
 /* Counts blocks that ran without timing, and so without the dispatcher's messages. */

@@ -209,6 +209,9 @@ static enum adamem_status build(struct adm_machine *machine, const struct adm_de
     if (arena->failed) {
         return adm_no_memory(error);
     }
+    for (uint32_t i = 0; i < gpc_count; i++) {
+        machine->partitions.all[ADM_FIRST_GPC_PARTITION + i].is_gpc = true;
+    }
     machine->map = parts->map;
     machine->sm_count = sm_count;
     machine->gpc_count = gpc_count;

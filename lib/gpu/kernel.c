@@ -26,10 +26,13 @@ enum adamem_status adm_run_dispatch(struct adm_run *run, const struct adamem_sou
 enum adamem_status adm_run_blocks(struct adm_run *run, uint64_t limit_ps)
 {
     struct adamem_dispatcher *dispatcher = run->gpu->machine->dispatcher;
+    struct adm_partitions *partitions = &run->gpu->machine->partitions;
     enum adamem_status status = ADAMEM_BUSY;
     while (status == ADAMEM_BUSY && adamem_gpu_now_ps(run->gpu) < limit_ps) {
-        bool has_events = run->gpu->machine->partitions.next_ps != ADAMEM_NEVER;
+        bool has_events = partitions->next_ps != ADAMEM_NEVER;
+        partitions->take_turns = adm_dispatcher_has_blocks(dispatcher);
         status = adm_run_step(run, has_events ? limit_ps : ADAMEM_NEVER, false);
+        partitions->take_turns = false;
         if (status == ADAMEM_OK) {
             status = adamem_dispatcher_status(dispatcher, &run->error);
             run->source_failed = status != ADAMEM_OK && status != ADAMEM_BUSY;

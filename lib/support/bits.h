@@ -16,10 +16,12 @@ enum { ADM_HOST_LINE_BYTES = 64 };
 #if defined(__GNUC__)
 #define ADM_PREFETCH(pointer) __builtin_prefetch(pointer)
 #define ADM_ALWAYS_INLINE inline __attribute__((always_inline))
+#define ADM_NEVER_INLINE __attribute__((noinline))
 #define ADM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define ADM_PREFETCH(pointer) ((void)(pointer))
 #define ADM_ALWAYS_INLINE inline
+#define ADM_NEVER_INLINE
 #define ADM_UNLIKELY(condition) (condition)
 #endif
 
@@ -36,6 +38,17 @@ static inline uint64_t adm_max(uint64_t a, uint64_t b)
 static inline uint64_t adm_divide_up(uint64_t value, uint64_t divisor)
 {
     return value / divisor + (value % divisor != 0);
+}
+
+/* Bits 32 to 95 of a product: a number times another that counts in 2^-32. */
+static inline uint64_t adm_multiply_fixed(uint64_t value, uint64_t factor)
+{
+#if defined(__SIZEOF_INT128__) && !defined(__wasm__)
+    return (uint64_t)(__extension__(unsigned __int128) value * factor >> 32);
+#else
+    return value * (factor >> 32) + (value >> 32) * (factor & UINT32_MAX) +
+           ((value & UINT32_MAX) * (factor & UINT32_MAX) >> 32);
+#endif
 }
 
 static inline bool adm_is_power_of_two(uint64_t value)
