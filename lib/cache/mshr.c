@@ -13,7 +13,6 @@ struct adm_mshr *adm_mshr_allocate(struct adm_mshrs *mshrs, const struct adamem_
     struct adm_mshr *mshr = adm_pool_take(&mshrs->pool);
     mshr->request = *model;
     mshr->request.sectors = (uint8_t)sectors;
-    mshr->request.note = &mshr->by_line;
     mshr->request.origin = mshr->cause = NULL;
     mshr->waiters.head = NULL;
     mshr->cached = line != NULL;

@@ -45,6 +45,12 @@ uint32_t adm_mshr_pending(const struct adm_mshrs *mshrs, uint64_t address);
 /* Frees an MSHR whose fill has come, and returns the requests that now have all their sectors. */
 struct adm_queue adm_mshr_fill(struct adm_mshrs *mshrs, struct adm_mshr *mshr);
 
+/* Has the host load what a miss or a fill of this line will need. */
+static inline void adm_host_expect_mshr(const struct adm_mshrs *mshrs, uint64_t address)
+{
+    ADM_PREFETCH(adm_cam_bucket(&mshrs->by_line, address));
+}
+
 static inline struct adm_mshr *adm_mshr_of(struct adamem_request *fill)
 {
     return ADM_CONTAINER(fill, struct adm_mshr, request);

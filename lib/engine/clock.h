@@ -20,13 +20,22 @@ enum {
     ADM_BOOKING_CYCLES = 4
 };
 
-/* Messages on their way to other partitions. */
+/*
+ * Messages on their way to one partition. Only those of one wire must keep their order, so they are
+ * spread over several queues, which the host can read from its memory side by side.
+ */
+enum { ADM_MAIL_QUEUES = 8 };
+
+struct adm_mail {
+    uint32_t filled; /* a bit for each queue that is not empty */
+    uint64_t first_ps;
+    struct adm_queue queues[ADM_MAIL_QUEUES];
+};
+
+/* What one thread has posted. */
 struct adm_mailbag {
-    struct adm_mail {
-        struct adm_queue messages;
-        uint64_t first_ps;
-    } * mail;            /* for each partition */
-    uint32_t *receivers; /* the partitions that have any */
+    struct adm_mail *mail; /* for each partition */
+    uint32_t *receivers;   /* the partitions that have any */
     uint32_t receiver_count;
     char end_of_host_line[ADM_HOST_LINE_BYTES - 2 * sizeof(void *) - sizeof(uint32_t)];
 };
@@ -40,6 +49,7 @@ struct adamem_clock {
     struct adm_domain *domains[ADM_MAX_DOMAINS];
     struct adm_mailbag *mailbag;
     struct adamem_observer observer;
+    struct adm_arena_group host_warm; /* what its parts use all the time */
 
     /* The clocks of one GPU, and their parts, take their memory from the first one's arena. */
     struct adamem_clock *first;
@@ -60,6 +70,13 @@ uint64_t adm_clock_run(struct adamem_clock *clock, uint64_t end_ps);
 static inline struct adm_arena *adm_clock_arena(struct adamem_clock *clock)
 {
     return &clock->first->arena;
+}
+
+/* Memory that a part uses for most requests. The host loads all of it when a window starts. */
+static inline void *adm_host_take_warm(struct adamem_clock *clock, uint64_t count,
+                                       size_t item_bytes)
+{
+    return adm_arena_take_in_group(adm_clock_arena(clock), &clock->host_warm, count, item_bytes);
 }
 
 /* The first cycle at or after the present. */
@@ -103,12 +120,13 @@ static inline void adm_post(struct adamem_clock *from, struct adm_wire *wire,
     }
     struct adm_mailbag *bag = from->mailbag;
     struct adm_mail *mail = &bag->mail[wire->to->partition];
-    if (mail->messages.head == NULL) {
+    if (mail->filled == 0) {
         bag->receivers[bag->receiver_count++] = wire->to->partition;
         mail->first_ps = ADAMEM_NEVER;
     }
     mail->first_ps = adm_min(mail->first_ps, adm_time_of(wire->to, cycle));
-    adm_queue_push(&mail->messages, message);
+    mail->filled |= 1U << wire->rank % ADM_MAIL_QUEUES;
+    adm_queue_push(&mail->queues[wire->rank % ADM_MAIL_QUEUES], message);
 }
 
 #endif

@@ -48,7 +48,7 @@ static inline void *adm_part_start(struct adamem_clock *clock, double mhz, size_
     if (*status != ADAMEM_OK) {
         return NULL;
     }
-    void *part = adm_arena_take(adm_clock_arena(clock), 1, bytes);
+    void *part = adm_host_take_warm(clock, 1, bytes);
     if (part == NULL) {
         adm_clock_arena(clock)->failed = false;
         *status = adm_no_memory(error);

@@ -7,7 +7,11 @@
 enum {
     MOST_THREADS = 32,
     /* A window that runs fewer cycles is over before another thread could help. */
-    CYCLES_WORTH_THREADS = 200
+    CYCLES_WORTH_THREADS = 200,
+    /* With so many partitions at work, for so many cycles, each pushes the others out of the host's
+       caches. */
+    CROWD = 8,
+    CYCLES_WORTH_WARMING = 24
 };
 
 enum adamem_status adm_partitions_init(struct adm_partitions *partitions, uint32_t count,
@@ -68,10 +72,49 @@ static void deliver_mail(struct adm_partitions *partitions, struct adm_mailbag *
     while (bag->receiver_count != 0) {
         uint32_t receiver = bag->receivers[--bag->receiver_count];
         struct adm_mail *mail = &bag->mail[receiver];
-        adm_queue_append(&partitions->all[receiver].inbox, mail->messages);
+        struct adm_mail *inbox = &partitions->all[receiver].inbox;
+        inbox->filled |= mail->filled;
+        for (; mail->filled != 0; mail->filled &= mail->filled - 1) {
+            uint32_t queue = adm_lowest_bit(mail->filled);
+            adm_queue_append(&inbox->queues[queue], mail->queues[queue]);
+            mail->queues[queue].head = NULL;
+        }
         note_event(partitions, receiver, mail->first_ps);
-        mail->messages.head = NULL;
     }
+}
+
+/* Takes a message from each queue in turn, and schedules it. */
+static void open_mail(struct adm_mail *inbox)
+{
+    while (inbox->filled != 0) {
+        for (uint32_t left = inbox->filled; left != 0; left &= left - 1) {
+            uint32_t queue = adm_lowest_bit(left);
+            struct adamem_link *message = adm_queue_pop(&inbox->queues[queue]);
+            const struct adm_wire *wire = message->owner;
+            inbox->filled ^= (uint32_t)(message->next == NULL) << queue;
+            adm_host_prefetch(message->next, sizeof(struct adamem_request));
+            if (wire->host_expect != NULL) {
+                wire->host_expect(message);
+            }
+            adm_schedule_ranked(wire->to, message);
+        }
+    }
+}
+
+static void adm_host_warm_up(const struct adm_partition *partition)
+{
+    const struct adamem_clock *clock = partition->clock;
+    for (uint32_t i = 0; i < ADM_MAIL_QUEUES; i++) {
+        adm_host_prefetch(partition->inbox.queues[i].head, sizeof(struct adamem_request));
+    }
+    for (uint32_t i = 0; i < clock->domain_count; i++) {
+        const struct adm_domain *domain = clock->domains[i];
+        for (uint32_t ahead = 0; ahead < ADM_WHEEL_SLOTS / 2;
+             ahead += ADM_HOST_LINE_BYTES / sizeof *domain->slots) {
+            adm_host_prefetch(domain->slots[(domain->edge + ahead) % ADM_WHEEL_SLOTS], 1);
+        }
+    }
+    adm_host_prefetch(clock->host_warm.start, clock->host_warm.bytes);
 }
 
 /* Runs one partition to the end of the window. */
@@ -79,14 +122,10 @@ static void run_partition(void *context, uint32_t index, uint32_t thread)
 {
     const struct adm_partitions *partitions = context;
     struct adm_partition *partition = &partitions->all[index];
-    for (struct adamem_link *message; (message = adm_queue_pop(&partition->inbox)) != NULL;) {
-        const struct adm_wire *wire = message->owner;
-        adm_host_prefetch(message->next, sizeof(struct adamem_request));
-        if (wire->host_expect != NULL) {
-            wire->host_expect(message);
-        }
-        adm_schedule_ranked(wire->to, message);
+    if (partitions->busy_count >= CROWD && partition->cycles >= CYCLES_WORTH_WARMING) {
+        adm_host_warm_up(partition);
     }
+    open_mail(&partition->inbox);
     partition->clock->mailbag = &partitions->mailbags[thread];
     partition->clock->pause_ps = partitions->pause_ps;
     partition->cycles = adm_clock_run(partition->clock, partitions->end_ps);

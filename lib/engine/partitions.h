@@ -28,9 +28,9 @@
 
 struct adm_partition {
     struct adamem_clock *clock;
-    uint64_t next_ps;       /* of its earliest event or message */
-    struct adm_queue inbox; /* messages that are not in its wheels yet */
-    uint64_t cycles;        /* that it ran in the present window */
+    uint64_t next_ps;      /* of its earliest event or message */
+    struct adm_mail inbox; /* messages that are not in its wheels yet */
+    uint64_t cycles;       /* that it ran in the present window */
     bool is_gpc;
     bool listed; /* in `busy` */
 };

@@ -12,6 +12,7 @@
 #include "gpu/dispatcher.h"
 
 #include "engine/part.h"
+#include "sm/rows.h"
 
 #include <stdatomic.h>
 
@@ -104,6 +105,7 @@ static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
         return ADAMEM_OK;
     }
     const struct adamem_source *source = &dispatcher->source;
+    adm_row_batch_forward(batch, next_batch, source);
     enum adamem_status status = source->next_batch(source->context, block, warp, batch, error);
     if (status != ADAMEM_OK && status != ADAMEM_END) {
         atomic_store_explicit(&dispatcher->source_failed, true, memory_order_relaxed);

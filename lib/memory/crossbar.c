@@ -230,8 +230,11 @@ static void on_response_arrival(struct adamem_link *message)
 
 static void adm_host_expect_response(struct adamem_link *message)
 {
-    adm_host_prefetch(adm_request_of(message)->note, 1);
-    adm_host_prefetch(adm_request_of(message)->origin, sizeof(struct adamem_request));
+    const struct adamem_crossbar *crossbar =
+        ADM_CONTAINER(message->owner, struct path, response)->crossbar;
+    const struct adamem_request *request = adm_request_of(message);
+    adm_host_prefetch(&crossbar->inputs[request->route], sizeof(struct input));
+    adm_host_expect(request->route_reply, request);
 }
 
 /* The slice's side. */

@@ -339,7 +339,8 @@ static void on_fill(struct adamem_link *link)
 static void on_read_answered(void *context, struct adamem_request *fill)
 {
     struct adamem_l2 *l2 = context;
-    adm_host_prefetch(fill->note, 1);
+    adm_host_prefetch(fill + 1, 1);
+    adm_host_expect_mshr(&l2->mshrs, fill->address);
     adm_host_prefetch(fill->origin, sizeof *fill);
     adm_delay(l2->domain, fill, on_fill, l2, adm_arrival(l2->domain, fill->time_ps));
 }
@@ -427,6 +428,7 @@ static void adm_host_on_expect(void *context, const struct adamem_request *reque
 {
     struct adamem_l2 *l2 = context;
     adm_host_expect_access(&l2->cache, set_of(l2, request->address), request);
+    adm_host_expect_mshr(&l2->mshrs, request->address);
 }
 
 static struct data_port make_port(uint32_t bytes_per_cycle, uint64_t sector_bytes)

@@ -13,107 +13,175 @@
 
 /*
  * Moving all lanes by a whole number of words changes no bank conflict, and a loop moves them like
- * that. So an instruction remembers its last pattern of listed lanes, and what that cost.
+ * that. So an instruction remembers the last pattern of its lanes, and what that cost.
  */
 struct adm_host_pattern {
     uint64_t offsets[ADAMEM_LANES];
     struct adm_bank_cycles banks;
 };
 
-static struct adm_bank_cycles adm_host_recall_banks(struct adamem_sm *sm,
-                                                    struct adm_decoded *decoded,
-                                                    const struct adamem_access *access)
+static struct adm_bank_cycles count_banks(const struct adamem_sm *sm,
+                                          const struct adamem_operation *operation, uint32_t mask,
+                                          const uint64_t *lanes)
 {
-    const struct adamem_shared_memory *shared = sm->lsu->desc.shared;
+    const struct adamem_access access = {.size = sizeof access,
+                                         .op = (enum adamem_op)operation->op,
+                                         .bytes = operation->bytes,
+                                         .mask = mask,
+                                         .lanes = lanes};
     struct adm_bank_cycles banks;
-    bool listed = access->lanes != NULL && access->mask == UINT32_MAX;
-    if (listed && decoded->pattern == NULL) {
+    banks.wavefronts = adamem_shared_memory_wavefronts(sm->lsu->desc.shared, &access, &banks.ideal);
+    return banks;
+}
+
+static ADM_NEVER_INLINE struct adm_bank_cycles adm_host_recall_list(struct adamem_sm *sm,
+                                                                    struct adm_decoded *decoded,
+                                                                    uint32_t mask,
+                                                                    const uint64_t *lanes)
+{
+    if (decoded->pattern == NULL) {
         decoded->pattern = adm_arena_take(&sm->kernel->memory, 1, sizeof *decoded->pattern);
     }
     struct adm_host_pattern *pattern = decoded->pattern;
-    if (!listed || pattern == NULL) {
-        banks.wavefronts = adamem_shared_memory_wavefronts(shared, access, &banks.ideal);
-        return banks;
+    if (mask != UINT32_MAX || pattern == NULL) {
+        return count_banks(sm, decoded->operation, mask, lanes);
     }
-    uint64_t base = adm_shared_memory_word_start(shared, access->lanes[0]);
+    uint64_t base = lanes[0] & ~sm->word_mask;
     uint64_t changed = 0;
     for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
-        changed |= (access->lanes[lane] - base) ^ pattern->offsets[lane];
+        changed |= (lanes[lane] - base) ^ pattern->offsets[lane];
     }
     if (changed != 0 || pattern->banks.wavefronts == 0) {
         for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
-            pattern->offsets[lane] = access->lanes[lane] - base;
+            pattern->offsets[lane] = lanes[lane] - base;
         }
-        pattern->banks.wavefronts =
-            adamem_shared_memory_wavefronts(shared, access, &pattern->banks.ideal);
+        pattern->banks = count_banks(sm, decoded->operation, mask, lanes);
     }
     return pattern->banks;
 }
 
-static struct adamem_site *site_of(const struct adamem_sm *sm, struct adm_decoded *decoded,
-                                   uint64_t address)
+static ADM_NEVER_INLINE void adm_host_learn_rows(const struct adamem_sm *sm,
+                                                 struct adm_decoded *decoded, uint32_t mask,
+                                                 const struct adm_rows *rows)
 {
-    if (address - decoded->site.first >= decoded->site.bytes && sm->kernel->profile != NULL) {
+    uint64_t lanes[ADAMEM_LANES];
+    decoded->host_rows = *rows;
+    decoded->host_mask = mask;
+    decoded->host_banks = count_banks(sm, decoded->operation, mask, adm_rows_expand(*rows, lanes));
+}
+
+static inline struct adm_bank_cycles adm_host_recall_rows(const struct adamem_sm *sm,
+                                                          struct adm_decoded *decoded,
+                                                          uint32_t mask,
+                                                          const struct adm_rows *rows)
+{
+    const struct adm_rows *last = &decoded->host_rows;
+    if (ADM_UNLIKELY(mask != decoded->host_mask || rows->stride != last->stride ||
+                     rows->row_stride != last->row_stride || rows->shift != last->shift ||
+                     ((rows->base ^ last->base) & sm->word_mask) != 0)) {
+        adm_host_learn_rows(sm, decoded, mask, rows);
+    }
+    return decoded->host_banks;
+}
+
+static inline struct adamem_site *site_of(const struct adamem_sm *sm, struct adm_decoded *decoded,
+                                          uint64_t address)
+{
+    if (ADM_UNLIKELY(address - decoded->site.first >= decoded->site.bytes) &&
+        sm->kernel->profile != NULL) {
         decoded->site = adm_profile_site(sm->kernel->profile, decoded->operation, address);
     }
     return decoded->site.site;
 }
 
-static enum adm_lsu_path path_of(const struct adamem_operation *operation, uint32_t mask)
+/* The rows of an instruction whose addresses are not listed. They may be put into `room`. */
+static inline const struct adm_rows *rows_of(const struct adm_warp *warp,
+                                             const struct adamem_instruction *instruction,
+                                             struct adm_rows *room)
 {
-    if (mask == 0 || operation->unit == ADAMEM_UNIT_SHUFFLE) {
-        return ADM_LSU_NO_MEMORY;
+    if (instruction->stride == ADM_STRIDE_ROWS && warp->has_rows) {
+        return (const struct adm_rows *)instruction->at.lanes;
     }
-    if (operation->unit == ADAMEM_UNIT_INVALIDATE_L1) {
-        return ADM_LSU_INVALIDATE;
+    *room = (struct adm_rows){instruction->at.base, instruction->stride, 0, ADM_ONE_ROW};
+    return room;
+}
+
+/* With its cost known, the unit needs no more of a shared access than its first address. */
+static inline void describe_shared(struct adamem_sm *sm, const struct adm_warp *warp,
+                                   const struct adamem_instruction *instruction,
+                                   struct adm_lsu_entry *entry)
+{
+    const uint32_t mask = instruction->mask;
+    if (instruction->stride == ADAMEM_STRIDE_LIST) {
+        entry->access.address = instruction->at.lanes[adm_lowest_bit(mask)];
+        entry->banks = adm_host_recall_list(sm, warp->decoded, mask, instruction->at.lanes);
+    } else {
+        struct adm_rows room;
+        const struct adm_rows *rows = rows_of(warp, instruction, &room);
+        entry->access.address = mask & 1 ? rows->base : adm_row_address(rows, adm_lowest_bit(mask));
+        entry->banks = adm_host_recall_rows(sm, warp->decoded, mask, rows);
     }
-    if (operation->op == ADAMEM_OP_FENCE) {
-        return ADM_LSU_FENCE;
+    entry->access.stride = 0;
+    entry->ticket.site = site_of(sm, warp->decoded, entry->access.address);
+}
+
+static void describe_global(struct adamem_sm *sm, struct adm_warp *warp,
+                            const struct adamem_instruction *instruction,
+                            struct adm_lsu_entry *entry)
+{
+    const struct adamem_operation *operation = warp->decoded->operation;
+    struct adamem_access *access = &entry->access;
+    access->size = sizeof *access;
+    access->space = (enum adamem_space)operation->space;
+    access->cache = operation->cache & ~(uint32_t)ADM_COUNTED_TOUCH;
+    access->site = operation->pc != 0 ? operation->pc : operation->line;
+    entry->local_slot = sm->desc.sm * sm->slot_count + warp->slot;
+    entry->host_hint = adm_host_warp_used(warp, warp->decoded);
+    entry->in_rows = false;
+    struct adm_rows *rows = &entry->rows;
+    if (instruction->stride != ADAMEM_STRIDE_LIST) {
+        *rows = *rows_of(warp, instruction, rows);
+    } else if (access->mask != UINT32_MAX || !adm_rows_find(instruction->at.lanes, rows)) {
+        access->lanes = instruction->at.lanes;
     }
-    return operation->space == ADAMEM_SPACE_SHARED ? ADM_LSU_SHARED : ADM_LSU_L1;
+    if (access->lanes == NULL) {
+        access->address = rows->base;
+        access->stride = rows->stride;
+    }
+    if (access->lanes == NULL && rows->row_stride != 0) {
+        entry->in_rows = access->space == ADAMEM_SPACE_GLOBAL && adm_rows_are_spans(rows, access);
+        if (entry->in_rows) {
+            entry->banks = adm_host_recall_rows(sm, warp->decoded, access->mask, rows);
+        } else {
+            access->lanes = adm_rows_expand(*rows, entry->lanes);
+        }
+    }
+    entry->ticket.site = site_of(sm, warp->decoded, adm_first_address(access));
 }
 
 static ADM_ALWAYS_INLINE void describe(struct adamem_sm *sm, struct adm_warp *warp,
                                        const struct adamem_instruction *instruction,
                                        struct adm_lsu_entry *entry)
 {
-    struct adm_decoded *decoded = warp->decoded;
+    const struct adm_decoded *decoded = warp->decoded;
     const struct adamem_operation *operation = decoded->operation;
     struct adamem_access *access = &entry->access;
-    entry->path = (uint8_t)path_of(operation, instruction->mask);
+    entry->path = instruction->mask != 0 ? decoded->path : ADM_LSU_NO_MEMORY;
     entry->register_address = decoded->read_count != 0;
     entry->ticket.owner = warp;
     entry->ticket.decoded = decoded;
-    entry->ticket.site = NULL;
-    access->scope = (enum adamem_scope)operation->scope;
-    access->lanes = NULL;
-    if (entry->path != ADM_LSU_SHARED && entry->path != ADM_LSU_L1) {
-        return;
-    }
-    access->size = sizeof *access;
     access->op = (enum adamem_op)operation->op;
     access->bytes = operation->bytes;
     access->tag = sm->tag;
     access->mask = instruction->mask;
-    access->space = (enum adamem_space)operation->space;
-    if (instruction->stride == ADAMEM_STRIDE_LIST) {
-        access->lanes = instruction->at.lanes;
-    } else {
-        access->address = instruction->at.base;
-        access->stride = instruction->stride;
-    }
-    uint64_t first = adm_first_address(access);
-    entry->ticket.site = site_of(sm, decoded, first);
+    access->lanes = NULL;
     if (entry->path == ADM_LSU_SHARED) {
-        /* With its cost known, the unit needs no more than the first address. */
-        entry->banks = adm_host_recall_banks(sm, decoded, access);
-        access->lanes = NULL;
-        access->address = first;
-        access->stride = 0;
+        describe_shared(sm, warp, instruction, entry);
+    } else if (entry->path == ADM_LSU_L1) {
+        describe_global(sm, warp, instruction, entry);
     } else {
-        access->cache = operation->cache & ~(uint32_t)ADM_COUNTED_TOUCH;
-        access->site = operation->pc != 0 ? operation->pc : operation->line;
-        entry->local_slot = sm->desc.sm * sm->slot_count + warp->slot;
+        entry->ticket.site = NULL;
+        access->scope = (enum adamem_scope)operation->scope;
     }
 }
 
@@ -123,16 +191,10 @@ void adm_access_describe(struct adamem_sm *sm, struct adm_warp *warp,
     describe(sm, warp, instruction, entry);
 }
 
-static bool is_store(const struct adm_decoded *decoded)
-{
-    return decoded->unit == ADAMEM_UNIT_MEMORY && (decoded->operation->op == ADAMEM_OP_STORE ||
-                                                   decoded->operation->op == ADAMEM_OP_REDUCTION);
-}
-
 static void set_destination(struct adm_warp *warp, const struct adm_decoded *decoded, uint64_t wait)
 {
     for (uint32_t i = 0; i < decoded->written_count; i++) {
-        warp->registers[decoded->registers[i]] = wait;
+        *adm_register(warp, decoded->registers[i]) = wait;
     }
 }
 
@@ -144,10 +206,13 @@ void adm_access_issue(struct adamem_sm *sm, struct adm_warp *warp,
     struct adm_lsu_entry *entry = adm_lsu_tail(sm->lsu, sub->number);
     describe(sm, warp, instruction, entry);
     entry->ticket.issued = cycle;
-    adm_scoreboards_hold(warp->scoreboards, decoded->read_scoreboards);
-    adm_scoreboards_hold(warp->scoreboards, decoded->write_scoreboards);
-    if (is_store(decoded)) {
-        entry->ticket.number = warp->block->number;
+    if ((decoded->read_scoreboards | decoded->write_scoreboards) != 0) {
+        adm_scoreboards_hold(warp->scoreboards, decoded->read_scoreboards);
+        adm_scoreboards_hold(warp->scoreboards, decoded->write_scoreboards);
+        sm->holds_scoreboards = true;
+    }
+    if (decoded->is_store) {
+        entry->ticket.number = warp->block_number;
         adm_scoreboard_hold(&warp->stores);
         sm->open_stores++;
         if (instruction->mask != 0) {
@@ -177,7 +242,7 @@ void adm_access_issue(struct adamem_sm *sm, struct adm_warp *warp,
 static struct adm_warp *sender_of(const struct adm_lsu_ticket *ticket)
 {
     struct adm_warp *warp = ticket->owner;
-    return !is_store(ticket->decoded) || warp->block->number == ticket->number ? warp : NULL;
+    return !ticket->decoded->is_store || warp->block_number == ticket->number ? warp : NULL;
 }
 
 static void on_dequeued(struct adm_lsu_sender *sender, const struct adm_lsu_ticket *ticket,
@@ -214,7 +279,7 @@ static void on_answered(struct adm_lsu_sender *sender, const struct adm_lsu_tick
         /* The SM may have run the present cycle already, so no answer acts before the next. */
         wait = adm_wait(adm_max(cycle, adm_now(sm->domain) + 1), ADM_STALL_LONG_SCOREBOARD);
     }
-    if (is_store(decoded)) {
+    if (decoded->is_store) {
         sm->open_stores--;
         sm->acknowledged = adm_max(sm->acknowledged, cycle);
         adm_sm_check_drained(sm);
@@ -250,4 +315,5 @@ static void on_resumed(struct adm_lsu_sender *sender)
 void adm_access_init(struct adamem_sm *sm)
 {
     sm->sender = (struct adm_lsu_sender){on_answered, on_dequeued, on_resumed, NULL};
+    sm->word_mask = adm_shared_memory_word_mask(adm_lsu_desc(sm->lsu)->shared);
 }

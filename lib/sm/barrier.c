@@ -15,7 +15,7 @@ static void release(struct adamem_sm *sm, struct adm_block *block, uint32_t barr
     struct adm_warp *released[ADM_MAX_LSU_QUEUES * ADM_MAX_WARP_SLOTS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < sm->kernel->block_warps; i++) {
-        struct adm_warp *warp = adm_block_warp(sm, block, i);
+        struct adm_warp *warp = adm_block_warp(block, i);
         if (warp->state == ADM_WARP_AT_BARRIER && warp->barrier == barrier) {
             warp->state = ADM_WARP_RUNNING;
             released[count++] = warp;

@@ -14,14 +14,20 @@ enum { DRAINED_EVENT = 1, FIRST_BLOCK_EVENT };
 static void start_warp(struct adamem_sm *sm, struct adm_block *block, uint32_t number,
                        uint64_t cycle)
 {
-    struct adm_warp *warp = adm_block_warp(sm, block, number);
-    *warp = (struct adm_warp){.registers = warp->registers,
-                              .sub = warp->sub,
-                              .slot = warp->slot,
-                              .place = warp->place,
-                              .number = (uint16_t)number,
-                              .block = block};
-    adm_scheduler_add(warp);
+    struct adm_warp *warp = adm_block_warp(block, number);
+    if (sm->holds_scoreboards) {
+        memset(warp->scoreboards, 0, sizeof warp->scoreboards);
+    }
+    warp->next = warp->end = NULL;
+    warp->decoded = NULL;
+    warp->block = block;
+    warp->block_number = block->number;
+    warp->number = (uint16_t)number;
+    warp->since = warp->fetched = 0;
+    warp->last_batch = false;
+    warp->open_group = 0;
+    warp->loads = warp->stores = (struct adm_scoreboard){0};
+    adm_scheduler_add(sm, warp);
     adm_scheduler_resume(sm, warp, cycle);
 }
 
@@ -29,11 +35,11 @@ static void start_warp(struct adamem_sm *sm, struct adm_block *block, uint32_t n
 static void wire_slots(struct adamem_sm *sm)
 {
     for (uint32_t slot = 0; slot < sm->slot_count; slot++) {
-        *adm_warp_in_slot(sm, slot) =
-            (struct adm_warp){.registers = &sm->registers[adm_host_first_register(slot)],
-                              .sub = &sm->subs[slot % sm->desc.sub_partitions],
-                              .slot = (uint16_t)slot,
-                              .place = (uint8_t)(slot / sm->desc.sub_partitions)};
+        struct adm_warp *warp = &sm->slots[slot].warp;
+        warp->sub = &sm->subs[slot % sm->desc.sub_partitions];
+        warp->slot = (uint16_t)slot;
+        warp->place = (uint8_t)(slot / sm->desc.sub_partitions);
+        warp->bit = 1U << warp->place;
     }
 }
 
@@ -68,6 +74,7 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_kernel *kernel, uint32_
     struct adm_block *block = &sm->blocks[slot];
     *block = (struct adm_block){.handle = handle,
                                 .token = token,
+                                .slots = &sm->slots[(size_t)slot * warps],
                                 .serial = serial,
                                 .number = sm->blocks_started,
                                 .launched = now - transit,
@@ -75,6 +82,9 @@ void adm_sm_start_block(struct adamem_sm *sm, struct adm_kernel *kernel, uint32_
                                 .live = warps,
                                 .open = true};
     adm_sm_event_init(&block->end, sm, FIRST_BLOCK_EVENT + slot, on_block_end);
+    for (uint32_t i = 0; i < warps; i++) {
+        adm_host_prefetch(&adm_block_warp(block, i)->next, ADM_HOST_HINT_BYTES);
+    }
     for (uint32_t i = 0; i < warps; i++) {
         start_warp(sm, block, i, now + rest);
     }

@@ -5,7 +5,7 @@
  *   address   0x100  0x104  0x108 ...  0x17c    ->    line 0x100, sectors 1111
  *
  * split_lanes() is the whole rule: each active lane marks its bytes and sectors in its line.
- * split_span() and split_column() give the same lines sooner where the lanes are evenly spaced.
+ * split_span(), split_column() and adm_coalescer_split_rows() give the same lines sooner.
  * Last, adamem_coalescer_wavefronts() says how many cycles L1's tag stage needs for those lines.
  */
 #include <adamem/coalescer.h>
@@ -93,6 +93,11 @@ void adamem_coalescer_destroy(struct adamem_coalescer *coalescer)
     free(coalescer);
 }
 
+uint32_t adm_coalescer_line_bytes(const struct adamem_coalescer *coalescer)
+{
+    return coalescer->line_bytes;
+}
+
 /* Marks the bytes from `start` up to, but not including, `end`. */
 static inline void mark(const struct adamem_coalescer *coalescer, struct adamem_line *line,
                         uint32_t start, uint32_t end)
@@ -140,6 +145,32 @@ static uint32_t split_column(const struct adamem_coalescer *coalescer, uint64_t 
         lines[lane].address += lane * stride;
     }
     return ADAMEM_LANES;
+}
+
+uint32_t adm_coalescer_split_rows(const struct adamem_coalescer *coalescer,
+                                  const struct adm_rows *rows, uint32_t lane_bytes,
+                                  struct adamem_line lines[ADAMEM_MAX_LINES])
+{
+    const uint32_t row_bytes = rows->stride != 0 ? lane_bytes << rows->shift : lane_bytes;
+    struct adamem_line *after_last = lines;
+    for (uint32_t lane = 0; lane < ADAMEM_LANES; lane += 1U << rows->shift) {
+        uint64_t address = adm_row_address(rows, lane);
+        for (uint32_t left = row_bytes; left != 0;) {
+            uint32_t start = offset_in_line(coalescer, address);
+            uint32_t bytes = (uint32_t)adm_min(left, coalescer->line_bytes - start);
+            struct adamem_line *line = lines;
+            while (line < after_last && line->address != address - start) {
+                line++;
+            }
+            if (line == after_last) {
+                *after_last++ = (struct adamem_line){.address = address - start};
+            }
+            mark(coalescer, line, start, start + bytes);
+            address += bytes;
+            left -= bytes;
+        }
+    }
+    return (uint32_t)(after_last - lines);
 }
 
 /* The lines found so far, with a hash table over them. */

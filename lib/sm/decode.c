@@ -51,6 +51,27 @@ static enum adamem_status take_in(struct adamem_operation *operation,
     return ADAMEM_OK;
 }
 
+static void choose_path(struct adm_decoded *decoded)
+{
+    const struct adamem_operation *operation = decoded->operation;
+    bool shuffle = operation->unit == ADAMEM_UNIT_SHUFFLE;
+    bool shared = operation->space == ADAMEM_SPACE_SHARED;
+    if (shuffle) {
+        decoded->path = ADM_LSU_NO_MEMORY;
+    } else if (operation->unit == ADAMEM_UNIT_INVALIDATE_L1) {
+        decoded->path = ADM_LSU_INVALIDATE;
+    } else if (operation->op == ADAMEM_OP_FENCE) {
+        decoded->path = ADM_LSU_FENCE;
+    } else {
+        decoded->path = shared ? ADM_LSU_SHARED : ADM_LSU_L1;
+    }
+    if (decoded->pipe == ADM_PIPE_LSU) {
+        decoded->throttle = shuffle || shared ? ADM_MIO_THROTTLE : ADM_LG_THROTTLE;
+    }
+    decoded->is_store = operation->unit == ADAMEM_UNIT_MEMORY &&
+                        (operation->op == ADAMEM_OP_STORE || operation->op == ADAMEM_OP_REDUCTION);
+}
+
 static void choose_pipe(struct adm_decoded *decoded, const struct adamem_sm_desc *sm)
 {
     const struct adamem_operation *operation = decoded->operation;
@@ -189,12 +210,15 @@ static struct adm_decoded *make_decoded(struct adm_arena *arena, const struct ad
                                     .unit = operation->unit,
                                     .flags = operation->flags,
                                     .stall_cycles = 1,
+                                    .is_counted = !(operation->flags & ADAMEM_OPERATION_UNCOUNTED),
                                     .read_count = sources.read_count,
                                     .written_count = written_count,
                                     .register_count = awaited.count};
     decoded->reads = memcpy(&decoded->registers[register_room], sources.reads, reads_bytes);
-    for (uint32_t i = 0; i < awaited.count; i++) {
-        decoded->registers[i] = adm_host_register_index(awaited.list[i]);
+    for (uint32_t i = 0; i < register_room; i++) {
+        decoded->registers[i] =
+            adm_host_register_offset(i < awaited.count ? awaited.list[i] : ADAMEM_REGISTERS,
+                                     sm->sub_partitions * sm->warp_slots);
     }
     if (scheduled) {
         /* A warp that yields leaves at least the next cycle to the others. */
@@ -205,6 +229,7 @@ static struct adm_decoded *make_decoded(struct adm_arena *arena, const struct ad
         decoded->read_scoreboards = operation->read_scoreboards;
     }
     choose_pipe(decoded, sm);
+    choose_path(decoded);
     return decoded;
 }
 

@@ -3,7 +3,7 @@
 #define ADM_DECODE_H
 
 #include "sm/collector.h"
-#include "sm/lanes.h"
+#include "sm/lsu.h"
 #include "sm/parts.h"
 #include "sm/scoreboard.h"
 
@@ -20,6 +20,9 @@ enum adm_pipe {
     ADM_PIPE_LSU, /* an entry of the sub-partition's load/store queue */
     ADM_PIPES
 };
+
+/* How Nsight Compute names the wait for a pipe. */
+enum adm_throttle { ADM_MATH_THROTTLE, ADM_MIO_THROTTLE, ADM_LG_THROTTLE, ADM_THROTTLES };
 
 enum {
     ADM_BARRIERS = 16,      /* that an instruction can name */
@@ -38,6 +41,10 @@ struct adm_decoded {
     uint8_t write_scoreboards;
     uint8_t read_scoreboards;
     bool waits_for_accesses; /* a fence, or the commit of or wait for a group of copies */
+    bool is_store;           /* or a reduction: nothing waits for its answer but a fence */
+    bool is_counted;
+    uint8_t path;     /* enum adm_lsu_path, if any lane is active */
+    uint8_t throttle; /* enum adm_throttle */
     uint8_t read_count;
     uint8_t written_count;
     uint8_t register_count; /* 0 where the compiler's scoreboards stand in for them */
@@ -48,9 +55,13 @@ struct adm_decoded {
     const struct adamem_operation *operation; /* a copy of `given`, with every field */
     struct adm_site_span site;                /* of its last access, or of its register conflicts */
     struct adm_host_pattern *pattern;
-    /* By adm_host_register_index(): those it writes, then those it reads, then the zero register.
+    /* Its last access whose lanes were in rows, moved to the first word, and what that cost. */
+    struct adm_rows host_rows;
+    uint32_t host_mask;
+    struct adm_bank_cycles host_banks;
+    /* By adm_host_register_offset(): those it writes, then those it reads, then the zero register.
      */
-    uint16_t registers[];
+    uint32_t registers[];
 };
 
 /* NULL, with the kernel's status set, if it is not valid or memory has run out. */

@@ -12,6 +12,7 @@
  */
 #include "cache/prefetch.h"
 #include "engine/part.h"
+#include "sm/lsu.h"
 #include "sm/parts.h"
 
 struct adamem_l1 {
@@ -122,7 +123,6 @@ static void write_through(struct adamem_l1 *l1, struct adamem_request *store)
     struct adamem_request *own = adm_pool_take(&l1->write_buffer);
     *own = *store;
     own->origin = store;
-    own->note = NULL;
     send_to_l2(l1, own);
 }
 
@@ -295,6 +295,19 @@ static void adm_host_on_expect(void *context, const struct adamem_request *reque
 {
     const struct adamem_l1 *l1 = context;
     adm_host_expect_access(&l1->cache, adm_cache_set_of(&l1->cache, request->address), request);
+    adm_host_expect_mshr(&l1->mshrs, request->address);
+}
+
+/* The `note` of its cause, which L1's own request keeps, is a hint from the load/store unit. */
+static void adm_host_on_expect_answer(void *context, const struct adamem_request *own)
+{
+    const struct adamem_l1 *l1 = context;
+    adm_host_prefetch(own->origin, sizeof(struct adm_lsu_line));
+    adm_host_prefetch(own->note, ADM_HOST_HINT_BYTES);
+    if (adm_returns_data(own->op)) {
+        adm_host_prefetch(own + 1, 1);
+        adm_host_expect_mshr(&l1->mshrs, own->address);
+    }
 }
 
 enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct adamem_clock *clock,
@@ -323,6 +336,7 @@ enum adamem_status adamem_l1_create(const struct adamem_l1_desc *given, struct a
     l1->retry_timer = adm_timer(on_retry_timer, l1);
     l1->full_since = ADAMEM_NEVER;
     l1->to_l2 = adm_sender_make(desc.below, l1, on_respond, on_wake);
+    l1->to_l2.port.expect = adm_host_on_expect_answer;
     l1->port = (struct adamem_port){sizeof l1->port, l1, .send = on_send, .touch = on_touch,
                                     .expect = adm_host_on_expect};
     adm_mshrs_init(&l1->mshrs, arena, desc.max_misses);

@@ -2,7 +2,7 @@
 #ifndef ADM_LANES_H
 #define ADM_LANES_H
 
-#include "support/bits.h"
+#include "sm/rows.h"
 #include "support/error.h"
 
 #include <adamem/coalescer.h>
@@ -73,8 +73,23 @@ static inline bool adm_even_lanes(const struct adamem_access *access, uint64_t *
     return *stride + longest < 2 * longest;
 }
 
-/* The address at which the word of shared memory that holds `address` starts. */
-uint64_t adm_shared_memory_word_start(const struct adamem_shared_memory *memory, uint64_t address);
+/* The bits of an address that lie within a word of shared memory. */
+uint64_t adm_shared_memory_word_mask(const struct adamem_shared_memory *memory);
+
+uint32_t adm_coalescer_line_bytes(const struct adamem_coalescer *coalescer);
+
+/* Whether the lanes of each row are neighbours, or all the same, and none takes turns. */
+static inline bool adm_rows_are_spans(const struct adm_rows *rows,
+                                      const struct adamem_access *access)
+{
+    return access->mask == UINT32_MAX && (rows->stride == access->bytes || rows->stride == 0) &&
+           !adm_lanes_serialise(access);
+}
+
+/* As adamem_coalescer_split(), for rows that are spans. */
+uint32_t adm_coalescer_split_rows(const struct adamem_coalescer *coalescer,
+                                  const struct adm_rows *rows, uint32_t lane_bytes,
+                                  struct adamem_line lines[ADAMEM_MAX_LINES]);
 
 /* Each word of a lane is in a line of its own, and an unaligned access has one word more. */
 enum { ADM_MAX_LOCAL_LINES = ADAMEM_LANES * (ADM_MAX_LANE_BYTES / 4 + 1) };

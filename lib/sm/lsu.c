@@ -15,8 +15,8 @@
 #include "sm/decode.h"
 #include "sm/parts.h"
 
-static void answer(struct adamem_lsu *lsu, const struct adm_lsu_ticket *ticket, uint64_t tag,
-                   uint64_t cycle, enum adamem_level level)
+static inline void answer(struct adamem_lsu *lsu, const struct adm_lsu_ticket *ticket, uint64_t tag,
+                          uint64_t cycle, enum adamem_level level)
 {
     ADM_OBSERVE(lsu->domain->clock, .station = ADAMEM_STATION_RETURN, .tag = tag, .level = level,
                 .time_ps = adm_time_of(lsu->domain, cycle), .unit = lsu->desc.sm);
@@ -36,6 +36,9 @@ static void occupy(struct adamem_lsu *lsu, uint64_t start, uint64_t cycles)
 
 static uint32_t lane_bytes(const struct adamem_access *access)
 {
+    if (access->mask == UINT32_MAX) {
+        return access->bytes * ADAMEM_LANES;
+    }
     return access->bytes * (access->mask != 0 ? adm_popcount(access->mask) : 1);
 }
 
@@ -91,6 +94,10 @@ static void start_shared(struct adamem_lsu *lsu, const struct adm_lsu_entry *ent
 static uint32_t split(const struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
                       struct adamem_line *lines)
 {
+    if (entry->in_rows) {
+        return adm_coalescer_split_rows(lsu->desc.coalescer, &entry->rows, entry->access.bytes,
+                                        lines);
+    }
     return entry->access.space == ADAMEM_SPACE_LOCAL
                ? adm_local_split(lsu->desc.coalescer, &entry->access, entry->local_slot, lines)
                : adamem_coalescer_split(lsu->desc.coalescer, &entry->access, lines);
@@ -141,14 +148,17 @@ static void count_response(struct adamem_site *site, const struct adamem_request
 }
 
 /* L1 and shared memory are one array, so a load of several lines can conflict in its banks. */
-static uint64_t data_cycles(const struct adamem_lsu *lsu, const struct adamem_access *access)
+static uint64_t data_cycles(const struct adamem_lsu *lsu, const struct adm_lsu_entry *entry)
 {
+    const struct adamem_access *access = &entry->access;
     uint32_t bytes = lane_bytes(access);
     uint32_t width = lsu->desc.bytes_per_cycle;
     uint64_t cycles = bytes > width ? adm_divide_up(bytes, width) : 1;
     if (lsu->line_count > 1 && access->op == ADAMEM_OP_LOAD &&
         access->space == ADAMEM_SPACE_GLOBAL) {
-        cycles = adm_max(cycles, adamem_shared_memory_wavefronts(lsu->desc.shared, access, NULL));
+        cycles = adm_max(cycles, entry->in_rows ? entry->banks.wavefronts
+                                                : adamem_shared_memory_wavefronts(lsu->desc.shared,
+                                                                                  access, NULL));
     }
     return cycles;
 }
@@ -185,12 +195,14 @@ static void send_lines(struct adamem_lsu *lsu)
     const struct adamem_port *below = lsu->desc.below;
     lsu->stalled = false;
     while (lsu->lines_sent < lsu->line_count && !lsu->refused &&
-           adm_pool_available(&lsu->requests) > 0) {
+           lsu->lines_in_flight < lsu->desc.max_lines) {
         uint64_t cycle = lsu->started;
         if (lsu->tag_cycles > 1) {
             cycle += lsu->lines_sent * lsu->tag_cycles / lsu->line_count;
         }
-        struct adamem_request *request = adm_pool_take(&lsu->requests);
+        struct adamem_request *request =
+            lsu->lines_sent == 0 ? lsu->request.origin : &adm_pool_take(&lsu->in_flight)->request;
+        lsu->lines_in_flight++;
         *request = lsu->request;
         request->time_ps = adm_time_of(lsu->domain, cycle);
         set_line(request, &lsu->lines[lsu->lines_sent++]);
@@ -202,19 +214,22 @@ static void send_lines(struct adamem_lsu *lsu)
     lsu->stalled = lsu->lines_sent < lsu->line_count || lsu->refused;
 }
 
-static void start_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry, uint64_t start)
+static ADM_NEVER_INLINE void start_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
+                                         uint64_t start)
 {
     lsu->line_count = split(lsu, entry, lsu->lines);
     lsu->lines_sent = 0;
     lsu->started = start;
     set_access(&lsu->request, &entry->access);
-    adm_host_expect_line(lsu, 0);
+    lsu->request.note = entry->host_hint;
     lsu->tag_cycles = count_lines(lsu, entry, lsu->lines, lsu->line_count);
-    occupy(lsu, start, adm_max(lsu->tag_cycles, data_cycles(lsu, &entry->access)));
+    occupy(lsu, start, adm_max(lsu->tag_cycles, data_cycles(lsu, entry)));
 
-    struct adm_lsu_pending *pending = adm_pool_take(&lsu->pending);
-    *pending = (struct adm_lsu_pending){entry->ticket, .lines_left = lsu->line_count};
-    lsu->request.origin = pending;
+    struct adm_lsu_line *first = lsu->request.origin = adm_pool_take(&lsu->in_flight);
+    first->ticket = entry->ticket;
+    first->answered_ps = 0;
+    first->lines_left = lsu->line_count;
+    first->level = ADAMEM_LEVEL_NONE;
     send_lines(lsu);
 }
 
@@ -241,56 +256,70 @@ uint64_t adm_lsu_fence(struct adamem_lsu *lsu, enum adamem_scope scope, uint64_t
 
 /* The queues and their arbiter. */
 
-static const struct adm_lsu_entry *head_of(const struct adm_lsu_queue *queue)
-{
-    return &queue->entries[queue->head];
-}
-
 static void find_next_start(struct adamem_lsu *lsu)
 {
-    lsu->next_start = lsu->winner != NULL && !lsu->stalled
-                          ? adm_max(head_of(lsu->winner)->ready, lsu->free)
-                          : ADAMEM_NEVER;
+    lsu->next_start = lsu->stalled ? ADAMEM_NEVER : adm_max(lsu->winner->ready, lsu->free);
 }
 
 /* The queue whose head was ready first wins, and among equals the one whose head came first. */
 static void arbitrate(struct adamem_lsu *lsu)
 {
-    const struct adm_lsu_entry *best = NULL;
-    lsu->winner = NULL;
-    for (struct adm_lsu_queue *queue = lsu->queues; queue < lsu->queues + lsu->desc.queues;
-         queue++) {
-        const struct adm_lsu_entry *head = head_of(queue);
-        if (queue->count != 0 &&
-            (best == NULL || head->ready < best->ready + (head->serial < best->serial))) {
-            best = head;
-            lsu->winner = queue;
-        }
+    struct adm_lsu_queue *best = lsu->queues;
+    for (struct adm_lsu_queue *queue = best + 1; queue < lsu->queues + lsu->desc.queues; queue++) {
+        best = queue->ready < best->ready + (queue->serial < best->serial) ? queue : best;
     }
+    lsu->winner = best;
+}
+
+static struct adm_lsu_entry *entry_after(const struct adm_lsu_queue *queue,
+                                         struct adm_lsu_entry *entry)
+{
+    return entry + 1 < queue->end ? entry + 1 : queue->entries;
+}
+
+/* Keeps the lanes of a global or local access, and has the host load what its first line needs. */
+static ADM_NEVER_INLINE void hold_lanes(struct adamem_lsu *lsu, struct adm_lsu_entry *entry)
+{
+    const struct adamem_access *access = &entry->access;
+    if (access->lanes != NULL && access->lanes != entry->lanes) {
+        entry->access.lanes =
+            memcpy(entry->lanes, access->lanes, ADAMEM_LANES * sizeof *entry->lanes);
+    }
+    lsu->host_expected.address = adm_first_address(access) & ~lsu->host_line_mask;
+    adm_host_expect(lsu->desc.below, &lsu->host_expected);
 }
 
 uint64_t adm_lsu_enqueue(struct adamem_lsu *lsu, uint32_t index, uint64_t cycle)
 {
     struct adm_lsu_queue *queue = &lsu->queues[index];
-    struct adm_lsu_entry *entry = &queue->entries[queue->tail];
+    struct adm_lsu_entry *entry = queue->tail;
     bool sends_data = entry->path == ADM_LSU_L1 && entry->access.op != ADAMEM_OP_LOAD;
     entry->ready =
         adm_book(&queue->free, cycle,
                  sends_data ? lsu->desc.store_interval_cycles : lsu->desc.queue_interval_cycles);
     entry->serial = lsu->serial++;
-    if (entry->access.lanes != NULL) {
-        entry->access.lanes =
-            memcpy(entry->lanes, entry->access.lanes, ADAMEM_LANES * sizeof *entry->lanes);
-    }
-    queue->tail = queue->tail + 1 < lsu->desc.queue_entries ? queue->tail + 1 : 0;
-    queue->count++;
-    if (lsu->winner == NULL || entry->ready < head_of(lsu->winner)->ready) {
-        lsu->winner = queue;
+    queue->tail = entry_after(queue, entry);
+    if (queue->count++ == 0) {
+        bool wins = entry->ready < lsu->winner->ready;
+        queue->ready = entry->ready;
+        queue->serial = entry->serial;
+        lsu->winner = wins ? queue : lsu->winner;
         if (!lsu->stalled) {
             find_next_start(lsu);
         }
     }
+    if (entry->path == ADM_LSU_L1) {
+        hold_lanes(lsu, entry);
+    }
     return entry->ready;
+}
+
+static void dequeue(struct adm_lsu_queue *queue)
+{
+    queue->head = entry_after(queue, queue->head);
+    queue->count--;
+    queue->ready = queue->count != 0 ? queue->head->ready : ADAMEM_NEVER;
+    queue->serial = queue->count != 0 ? queue->head->serial : 0;
 }
 
 static void start(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry, uint64_t cycle)
@@ -322,10 +351,9 @@ void adm_lsu_step(struct adamem_lsu *lsu, uint64_t cycle)
         lsu->free = adm_max(lsu->free, cycle + 1);
     } else {
         struct adm_lsu_queue *queue = lsu->winner;
-        const struct adm_lsu_entry *entry = head_of(queue);
+        const struct adm_lsu_entry *entry = queue->head;
         start(lsu, entry, cycle);
-        queue->head = queue->head + 1 < lsu->desc.queue_entries ? queue->head + 1 : 0;
-        queue->count--;
+        dequeue(queue);
         arbitrate(lsu);
         lsu->sender->dequeued(lsu->sender, &entry->ticket, (uint32_t)(queue - lsu->queues), cycle);
     }
@@ -354,11 +382,16 @@ static void fill_entry(const struct adamem_lsu *lsu, struct adm_lsu_entry *entry
 {
     entry->access = *access;
     entry->register_address = true;
+    entry->in_rows = false;
+    entry->host_hint = NULL;
     entry->path = access->op == ADAMEM_OP_FENCE ? ADM_LSU_FENCE : ADM_LSU_L1;
     if (entry->path == ADM_LSU_L1 && access->space == ADAMEM_SPACE_SHARED) {
         entry->path = ADM_LSU_SHARED;
         entry->banks.wavefronts =
             adamem_shared_memory_wavefronts(lsu->desc.shared, access, &entry->banks.ideal);
+        entry->access.address = adm_first_address(access);
+        entry->access.stride = 0;
+        entry->access.lanes = NULL;
     }
 }
 
@@ -388,16 +421,19 @@ static void resume(struct adamem_lsu *lsu)
 static void on_respond(void *context, struct adamem_request *request)
 {
     struct adamem_lsu *lsu = context;
-    struct adm_lsu_pending *pending = request->origin;
-    pending->answered_ps = adm_max(pending->answered_ps, request->time_ps);
-    pending->level = (uint8_t)adm_max(pending->level, request->level);
-    count_response(pending->ticket.site, request);
-    if (--pending->lines_left == 0) {
-        answer(lsu, &pending->ticket, request->tag, adm_arrival(lsu->domain, pending->answered_ps),
-               (enum adamem_level)pending->level);
-        adm_pool_give(&lsu->pending, pending);
+    struct adm_lsu_line *first = request->origin;
+    first->answered_ps = adm_max(first->answered_ps, request->time_ps);
+    first->level = (uint8_t)adm_max(first->level, request->level);
+    count_response(first->ticket.site, request);
+    if (--first->lines_left == 0) {
+        answer(lsu, &first->ticket, request->tag, adm_arrival(lsu->domain, first->answered_ps),
+               (enum adamem_level)first->level);
+        adm_pool_give(&lsu->in_flight, first);
     }
-    adm_pool_give(&lsu->requests, request);
+    if (request != &first->request) {
+        adm_pool_give(&lsu->in_flight, ADM_CONTAINER(request, struct adm_lsu_line, request));
+    }
+    lsu->lines_in_flight--;
     if (lsu->stalled && !lsu->refused && lsu->next_start == ADAMEM_NEVER) {
         lsu->next_start = adm_now(lsu->domain) + 1; /* it was at its limit of lines in flight */
         resume(lsu);
@@ -474,12 +510,16 @@ enum adamem_level adm_lsu_touch(struct adamem_lsu *lsu, const struct adamem_acce
 
 /* Making and reading the unit. */
 
-static void make_queue(struct adm_lsu_queue *queue, struct adm_arena *arena, uint32_t entries)
+static void make_queue(struct adm_lsu_queue *queue, struct adamem_clock *clock, uint32_t entries)
 {
-    queue->entries = adm_arena_take(arena, entries, sizeof *queue->entries);
+    struct adm_arena *arena = adm_clock_arena(clock);
+    queue->ready = ADAMEM_NEVER;
+    queue->head = queue->tail = queue->entries =
+        adm_host_take_warm(clock, entries, sizeof *queue->entries);
     uint64_t *lanes = adm_arena_take(arena, entries, ADAMEM_LANES * sizeof *lanes);
     for (size_t i = 0; !arena->failed && i < entries; i++) {
         queue->entries[i].lanes = &lanes[i * ADAMEM_LANES];
+        queue->end = &queue->entries[i + 1];
     }
 }
 
@@ -510,12 +550,14 @@ enum adamem_status adamem_lsu_create(const struct adamem_lsu_desc *given,
     lsu->port = (struct adamem_port){sizeof lsu->port, lsu, .respond = on_respond, .wake = on_wake};
     lsu->request = (struct adamem_request){.reply = &lsu->port, .sm = desc.sm};
     lsu->lines = adm_arena_take(arena, ADM_MAX_LOCAL_LINES, sizeof *lsu->lines);
-    for (uint32_t i = 0; i < desc.queues; i++) {
-        make_queue(&lsu->queues[i], arena, desc.queue_entries);
+    lsu->host_line_mask = adm_coalescer_line_bytes(desc.coalescer) - 1;
+    lsu->winner = lsu->queues = adm_host_take_warm(clock, desc.queues, sizeof *lsu->queues);
+    for (uint32_t i = 0; lsu->queues != NULL && i < desc.queues; i++) {
+        make_queue(&lsu->queues[i], clock, desc.queue_entries);
     }
-    adm_pool_init(&lsu->requests, arena, desc.max_lines);
-    /* Each pending access has a line in flight, but for the one that is being sent. */
-    adm_pool_init(&lsu->pending, arena, desc.max_lines + 1);
+    /* Each line in flight may keep its access's first, and one more access may be waiting to send.
+     */
+    adm_pool_init(&lsu->in_flight, arena, 2 * desc.max_lines + 1);
     ADM_TRY(adm_clock_hold(clock, error));
     *made = lsu;
     return ADAMEM_OK;

@@ -13,7 +13,7 @@
 
 #include <adamem/lsu.h>
 
-enum { ADM_MAX_LSU_QUEUES = 16 };
+enum { ADM_MAX_LSU_QUEUES = 16, ADM_HOST_HINT_BYTES = 4 * ADM_HOST_LINE_BYTES };
 
 /* What the unit remembers of an access until it is answered. */
 struct adm_lsu_ticket {
@@ -54,23 +54,31 @@ struct adm_lsu_entry {
     struct adm_lsu_ticket ticket;
     uint8_t path;
     bool register_address;
+    bool in_rows; /* a global access has `rows` that are spans, and `banks`, in place of lanes */
     struct adm_bank_cycles banks; /* of a shared access */
     uint32_t local_slot;          /* which of the GPU's warps owns a local access */
     struct adamem_access access;
     uint64_t *lanes; /* room for a copy of the access's */
+    void *host_hint; /* what the sender will need when it is answered; may be NULL */
+    struct adm_rows rows;
 };
 
 /* A circular buffer. */
 struct adm_lsu_queue {
+    /* Its head's, or ADAMEM_NEVER and 0 while it is empty. */
+    uint64_t ready;
+    uint64_t serial;
+    struct adm_lsu_entry *head;
+    struct adm_lsu_entry *tail;
     struct adm_lsu_entry *entries;
-    uint32_t head;
-    uint32_t tail;
-    uint32_t count;
+    struct adm_lsu_entry *end;
     uint64_t free; /* the first cycle in which another access can be ready */
+    uint32_t count;
 };
 
-/* A global or local access whose lines are in flight. */
-struct adm_lsu_pending {
+/* A line in flight. An access's first also holds what follows, and stays until all are back. */
+struct adm_lsu_line {
+    struct adamem_request request; /* its `origin` is the access's first line */
     struct adm_lsu_ticket ticket;
     uint64_t answered_ps;
     uint32_t lines_left;
@@ -80,7 +88,7 @@ struct adm_lsu_pending {
 struct adamem_lsu {
     uint64_t next_start; /* when it next has something to do; ADAMEM_NEVER if that is not known */
     uint64_t free;       /* the first cycle in which it takes another access */
-    struct adm_lsu_queue *winner; /* the queue that goes next; NULL if all are empty */
+    struct adm_lsu_queue *winner; /* the queue that goes next, if any has an access */
     uint64_t serial;
     bool stalled; /* L1 has not taken all the lines of the last access */
     bool refused; /* and has asked for no more until it wakes the unit */
@@ -97,11 +105,13 @@ struct adamem_lsu {
     uint64_t started;
     struct adamem_request request; /* what its lines have in common */
 
-    ADM_POOL(struct adamem_request) requests;
-    ADM_POOL(struct adm_lsu_pending) pending;
+    ADM_POOL(struct adm_lsu_line) in_flight;
+    uint32_t lines_in_flight;
+    struct adamem_request host_expected;
+    uint64_t host_line_mask;
     struct adamem_port port;
     struct adamem_link timer; /* only under a client */
-    struct adm_lsu_queue queues[ADM_MAX_LSU_QUEUES];
+    struct adm_lsu_queue *queues;
 };
 
 /* Makes `sender`, which must stay in place, the unit's first. False if it has one already. */
@@ -145,7 +155,7 @@ enum adamem_level adm_lsu_touch(struct adamem_lsu *lsu, const struct adamem_acce
 /* The entry to fill in for adm_lsu_enqueue(). It still holds an earlier access. */
 static inline struct adm_lsu_entry *adm_lsu_tail(const struct adamem_lsu *lsu, uint32_t queue)
 {
-    return &lsu->queues[queue].entries[lsu->queues[queue].tail];
+    return lsu->queues[queue].tail;
 }
 
 /* Returns the cycle from which the entry can leave the queue. */
@@ -159,7 +169,7 @@ enum adamem_level adm_lsu_touch_entry(struct adamem_lsu *lsu, const struct adm_l
 /* Whether that step reaches L1, and so must wait until the clock is at its cycle. */
 static inline bool adm_lsu_step_reaches_l1(const struct adamem_lsu *lsu)
 {
-    return lsu->stalled || lsu->winner->entries[lsu->winner->head].path >= ADM_LSU_L1;
+    return lsu->stalled || lsu->winner->head->path >= ADM_LSU_L1;
 }
 
 #endif

@@ -21,27 +21,38 @@ enum { INSTRUCTION_BYTES = 16 };
 
 /* Fetch. */
 
-static bool fetch_batch(const struct adamem_sm *sm, struct adm_warp *warp)
+static ADM_NEVER_INLINE bool fetch_batch(const struct adamem_sm *sm, struct adm_warp *warp)
 {
     struct adm_kernel *kernel = sm->kernel;
     if (warp->last_batch || kernel->status != ADAMEM_OK) {
         return false;
     }
-    struct adamem_batch batch = {.size = sizeof batch};
+    struct adm_row_batch asked = {{.size = sizeof asked}, kernel->source.next_batch, false};
+    struct adamem_batch *batch = &asked.batch;
     enum adamem_status status = kernel->source.next_batch(
-        kernel->source.context, warp->block->handle, warp->number, &batch, &kernel->error);
-    if (status != ADAMEM_OK) {
+        kernel->source.context, warp->block->handle, warp->number, batch, &kernel->error);
+    if (status != ADAMEM_OK || batch->count == 0) {
         kernel->status = status == ADAMEM_END ? ADAMEM_OK : status;
         return false;
     }
-    warp->next = batch.instructions;
-    warp->left = batch.count;
-    warp->last_batch = batch.last;
-    warp->instruction_size = (uint16_t)adm_max(batch.instruction_size, sizeof *warp->next);
-    return batch.count != 0;
+    warp->instruction_size = (uint16_t)adm_max(batch->instruction_size, sizeof *warp->next);
+    warp->next = batch->instructions;
+    warp->end =
+        (const void *)((const char *)warp->next + (size_t)batch->count * warp->instruction_size);
+    warp->fetched += batch->count;
+    warp->last_batch = batch->last;
+    warp->has_rows = asked.has_rows;
+    return true;
 }
 
-static bool decode_next(const struct adamem_sm *sm, struct adm_warp *warp)
+/* How many instructions the warp has issued. */
+static uint64_t position_of(const struct adm_warp *warp)
+{
+    return warp->fetched -
+           (size_t)((const char *)warp->end - (const char *)warp->next) / warp->instruction_size;
+}
+
+static ADM_NEVER_INLINE bool decode_next(const struct adamem_sm *sm, struct adm_warp *warp)
 {
     struct adm_kernel *kernel = sm->kernel;
     bool was_sound = kernel->status == ADAMEM_OK;
@@ -49,7 +60,7 @@ static bool decode_next(const struct adamem_sm *sm, struct adm_warp *warp)
     if (was_sound && kernel->status == ADAMEM_INVALID) {
         adm_set_error(&kernel->error, ADAMEM_INVALID,
                       "instruction %llu of warp %u is not valid: %s",
-                      (unsigned long long)warp->position, warp->number, kernel->error.message);
+                      (unsigned long long)position_of(warp), warp->number, kernel->error.message);
     }
     if (warp->decoded != NULL) {
         warp->decoded->successor = decoded;
@@ -60,7 +71,7 @@ static bool decode_next(const struct adamem_sm *sm, struct adm_warp *warp)
 
 static ADM_ALWAYS_INLINE bool fetch(struct adamem_sm *sm, struct adm_warp *warp)
 {
-    if (ADM_UNLIKELY(warp->left == 0) && !fetch_batch(sm, warp)) {
+    if (ADM_UNLIKELY(warp->next == warp->end) && !fetch_batch(sm, warp)) {
         return false;
     }
     struct adm_decoded *successor = warp->decoded != NULL ? warp->decoded->successor : NULL;
@@ -69,11 +80,6 @@ static ADM_ALWAYS_INLINE bool fetch(struct adamem_sm *sm, struct adm_warp *warp)
     }
     warp->decoded = successor;
     return true;
-}
-
-bool adm_warp_fetch(struct adamem_sm *sm, struct adm_warp *warp)
-{
-    return fetch(sm, warp);
 }
 
 /* Waiting. */
@@ -86,7 +92,8 @@ static inline void stall_until(struct adamem_sm *sm, struct adm_warp *warp, uint
     warp->since = cycle;
 }
 
-static uint64_t wait_for_accesses(const struct adamem_sm *sm, const struct adm_warp *warp)
+static ADM_NEVER_INLINE uint64_t wait_for_accesses(const struct adamem_sm *sm,
+                                                   const struct adm_warp *warp)
 {
     const struct adamem_operation *operation = warp->decoded->operation;
     if (operation->unit == ADAMEM_UNIT_MEMORY) {
@@ -105,17 +112,16 @@ static uint64_t wait_for_accesses(const struct adamem_sm *sm, const struct adm_w
     return wait;
 }
 
-static ADM_ALWAYS_INLINE uint64_t wait_of_next(const struct adamem_sm *sm,
-                                               const struct adm_warp *warp)
+static ADM_ALWAYS_INLINE uint64_t wait_of_next(const struct adamem_sm *sm, struct adm_warp *warp)
 {
     const struct adm_decoded *decoded = warp->decoded;
     uint64_t wait = 0;
     if (decoded->register_count != 0) {
-        const uint64_t *waits = warp->registers;
-        const uint16_t *at = decoded->registers;
-        wait = adm_max(adm_max(waits[at[0]], waits[at[1]]), adm_max(waits[at[2]], waits[at[3]]));
-        for (uint32_t i = ADM_USUAL_REGISTERS; i < decoded->register_count; i++) {
-            wait = adm_max(wait, waits[at[i]]);
+        const uint32_t *at = decoded->registers;
+        wait = adm_max(adm_max(*adm_register(warp, at[0]), *adm_register(warp, at[1])),
+                       adm_max(*adm_register(warp, at[2]), *adm_register(warp, at[3])));
+        for (uint32_t i = ADM_USUAL_REGISTERS; ADM_UNLIKELY(i < decoded->register_count); i++) {
+            wait = adm_max(wait, *adm_register(warp, at[i]));
         }
     } else {
         wait = adm_scoreboards_wait(warp->scoreboards, decoded->wait_scoreboards);
@@ -134,14 +140,15 @@ static ADM_ALWAYS_INLINE void check_scoreboard(struct adamem_sm *sm, struct adm_
     }
     stall_until(sm, warp, adm_wait_cycle(wait), adm_wait_reason(wait));
     struct adm_sub_partition *sub = warp->sub;
-    const uint32_t bit = 1U << warp->place;
-    const bool at_once = warp->since <= sub->free;
     warp->state = ADM_WARP_RUNNING;
-    sub->needs[warp->decoded->pipe] |= bit;
-    sub->ready_at[warp->place] = warp->since;
-    sub->ready |= at_once ? bit : 0;
-    sub->stalled |= at_once ? 0 : bit;
-    sub->first_due = adm_min(sub->first_due, at_once ? ADAMEM_NEVER : warp->since);
+    sub->needs[warp->decoded->pipe] |= warp->bit;
+    if (warp->since <= sub->free) {
+        sub->ready |= warp->bit;
+    } else {
+        sub->stalled |= warp->bit;
+        sub->ready_at[warp->place] = warp->since;
+        sub->first_due = adm_min(sub->first_due, warp->since);
+    }
 }
 
 static bool has_jumped(const struct adm_decoded *from, const struct adm_decoded *to)
@@ -155,7 +162,7 @@ static ADM_ALWAYS_INLINE void go_on(struct adamem_sm *sm, struct adm_warp *warp,
 {
     const struct adm_decoded *last = warp->decoded;
     if (ADM_UNLIKELY(!fetch(sm, warp))) {
-        warp->sub->current &= ~(1U << warp->place);
+        warp->sub->current &= ~warp->bit;
         adm_warp_finish(sm, warp);
         return;
     }
@@ -174,6 +181,7 @@ static void wake_scheduler(struct adamem_sm *sm, const struct adm_warp *warp)
     if (warp->state == ADM_WARP_RUNNING) {
         sub->next_issue = adm_min(sub->next_issue, adm_max(warp->since, sub->free));
         adm_sm_wake(sm, sub->next_issue);
+        adm_host_prefetch(warp->next, 2 * ADM_HOST_LINE_BYTES);
     }
 }
 
@@ -195,15 +203,16 @@ void adm_scheduler_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t 
 
 /* Issue. */
 
-static void observe_issue(const struct adamem_sm *sm, const struct adm_warp *warp, uint64_t cycle,
-                          uint64_t conflict_cycles)
+static ADM_NEVER_INLINE void observe_issue(struct adamem_sm *sm, const struct adm_warp *warp,
+                                           uint64_t cycle, uint64_t conflict_cycles)
 {
     const struct adamem_clock *clock = sm->domain->clock;
+    sm->tag = adm_next_tag(clock, sm->tag);
     ADM_OBSERVE(clock, .station = ADAMEM_STATION_ISSUE, .tag = sm->tag,
                 .time_ps = adm_time_of(sm->domain, cycle), .unit = sm->desc.sm,
                 .index = warp->sub->number, .op = (enum adamem_op)warp->decoded->operation->op,
                 .count = adm_popcount(warp->next->mask), .operation = warp->next->operation,
-                .block = warp->block->serial, .position = warp->position, .warp = warp->number);
+                .block = warp->block->serial, .position = position_of(warp), .warp = warp->number);
     ADM_OBSERVE(clock, .station = ADAMEM_STATION_REGISTERS, .tag = sm->tag,
                 .time_ps = adm_time_of(sm->domain, cycle + conflict_cycles), .unit = sm->desc.sm,
                 .count = (uint32_t)conflict_cycles);
@@ -213,22 +222,30 @@ static ADM_ALWAYS_INLINE const struct adamem_instruction *
 advance(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle, uint64_t conflict_cycles)
 {
     const struct adamem_instruction *instruction = warp->next;
-    sm->tag = adm_next_tag(sm->domain->clock, sm->tag);
     if (adm_is_observed(sm->domain->clock)) {
         observe_issue(sm, warp, cycle, conflict_cycles);
+    } else {
+        sm->tag++;
     }
-    sm->counters.instructions += !(warp->decoded->flags & ADAMEM_OPERATION_UNCOUNTED);
-    warp->position++;
-    warp->left--;
+    sm->counters.instructions += warp->decoded->is_counted;
     warp->next = (const void *)((const char *)instruction + warp->instruction_size);
-    adm_host_prefetch((const char *)instruction + ADM_HOST_LINE_BYTES, 1);
+    adm_host_prefetch((const char *)instruction + 2 * ADM_HOST_LINE_BYTES, 1);
     return instruction;
 }
 
-const struct adamem_instruction *adm_warp_advance(struct adamem_sm *sm, struct adm_warp *warp,
-                                                  uint64_t cycle, uint64_t conflict_cycles)
+const struct adamem_instruction *adm_warp_skip_to_access(struct adamem_sm *sm,
+                                                         struct adm_warp *warp)
 {
-    return advance(sm, warp, cycle, conflict_cycles);
+    const uint64_t now = adm_now(sm->domain);
+    while (fetch(sm, warp)) {
+        const struct adm_decoded *decoded = warp->decoded;
+        const struct adamem_instruction *instruction = advance(sm, warp, now, 0);
+        if (decoded->pipe == ADM_PIPE_LSU || decoded->unit == ADAMEM_UNIT_MEMORY ||
+            decoded->unit == ADAMEM_UNIT_BARRIER) {
+            return instruction;
+        }
+    }
+    return NULL;
 }
 
 /* A warp that was ready has waited first for its pipe, and then for its turn. */
@@ -237,18 +254,12 @@ static inline void count_ready_cycles(struct adamem_sm *sm, const struct adm_war
 {
     const struct adm_decoded *decoded = warp->decoded;
     uint64_t eligible = adm_max(warp->sub->pipe_free[decoded->pipe], warp->since);
-    uint64_t *throttle = &sm->counters.stall_math_pipe_throttle;
-    if (decoded->pipe == ADM_PIPE_LSU) {
-        throttle =
-            decoded->unit == ADAMEM_UNIT_SHUFFLE || decoded->operation->space == ADAMEM_SPACE_SHARED
-                ? &sm->counters.stall_mio_throttle
-                : &sm->counters.stall_lg_throttle;
-    }
-    *throttle += eligible - warp->since;
+    sm->throttles[decoded->throttle] += eligible - warp->since;
     sm->counters.stall_not_selected += cycle - eligible;
 }
 
-static void count_conflict(struct adamem_sm *sm, struct adm_decoded *decoded, uint64_t cycles)
+static ADM_NEVER_INLINE void count_conflict(struct adamem_sm *sm, struct adm_decoded *decoded,
+                                            uint64_t cycles)
 {
     sm->counters.register_conflict_cycles += cycles;
     if (decoded->site.site == NULL && sm->kernel->profile != NULL) {
@@ -279,7 +290,7 @@ static inline void start_pipe(struct adamem_sm *sm, struct adm_warp *warp, uint6
     const struct adm_decoded *decoded = warp->decoded;
     uint64_t result = adm_wait(cycle + decoded->latency_cycles, (enum adm_stall)decoded->reason);
     for (uint32_t i = 0; i < decoded->written_count; i++) {
-        warp->registers[decoded->registers[i]] = result;
+        *adm_register(warp, decoded->registers[i]) = result;
     }
     if (ADM_UNLIKELY((decoded->write_scoreboards | decoded->read_scoreboards) != 0)) {
         uint64_t read = adm_wait(cycle + sm->desc.source_hold_cycles, ADM_STALL_SHORT_SCOREBOARD);
@@ -314,7 +325,7 @@ static ADM_ALWAYS_INLINE void issue(struct adamem_sm *sm, struct adm_sub_partiti
                                     struct adm_warp *warp, uint64_t cycle)
 {
     const struct adm_decoded *decoded = warp->decoded;
-    const uint32_t bit = 1U << warp->place;
+    const uint32_t bit = warp->bit;
     count_ready_cycles(sm, warp, cycle);
     /* The load/store unit reads its operands later, in cycles that arithmetic leaves free. */
     uint64_t conflict_cycles = decoded->pipe < ADM_PIPE_NONE ? read_operands(sm, warp, cycle) : 0;
@@ -344,12 +355,13 @@ static ADM_ALWAYS_INLINE void issue(struct adamem_sm *sm, struct adm_sub_partiti
 
 /* Selection. */
 
-void adm_scheduler_add(struct adm_warp *warp)
+void adm_scheduler_add(const struct adamem_sm *sm, struct adm_warp *warp)
 {
-    for (uint32_t place = 0; place < ADM_MAX_WARP_SLOTS; place++) {
-        warp->sub->younger[place] |= 1U << warp->place;
+    uint32_t *younger = warp->sub->younger;
+    for (uint32_t place = 0, count = sm->desc.warp_slots, bit = warp->bit; place < count; place++) {
+        younger[place] |= bit;
     }
-    warp->sub->younger[warp->place] = 0;
+    younger[warp->place] = 0;
 }
 
 static inline uint32_t greedy_then_youngest(const struct adm_sub_partition *sub, uint32_t warps)
@@ -406,7 +418,7 @@ void adm_scheduler_step(struct adamem_sm *sm, struct adm_sub_partition *sub, uin
     }
     uint64_t next = sub->first_due;
     for (uint32_t warps = eligible_warps(sub); warps != 0;) {
-        struct adm_warp *warp = &sub->warps[greedy_then_youngest(sub, warps)];
+        struct adm_warp *warp = adm_warp_at(sm, sub, greedy_then_youngest(sub, warps));
         uint32_t pipe = warp->decoded->pipe;
         if (ADM_UNLIKELY(pipe == ADM_PIPE_FP64)) {
             ask_for_fp64(sm, sub, warp->decoded, cycle);

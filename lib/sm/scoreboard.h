@@ -96,27 +96,19 @@ static inline uint64_t adm_scoreboards_wait(const struct adm_scoreboard *all, ui
 }
 
 /*
- * The waits of registers are one array for the SM. Most kernels use few registers, so several warps
- * are interleaved, a host's cache line at a time, and the rest of the array is never touched.
+ * Most kernels use few registers. So a warp's struct holds the waits of its first ones, and those
+ * of the others lie past all the SM's warps, in more arrays of the same shape that are seldom
+ * touched.
  */
-enum {
-    ADM_HOST_REGISTER_RUN = ADM_HOST_LINE_BYTES / sizeof(uint64_t),
-    ADM_HOST_WARP_GROUP = 16,
-    ADM_HOST_GROUP_WAITS = ADM_HOST_WARP_GROUP * (UINT8_MAX + 1)
-};
+enum { ADM_HOST_WARP_BYTES = 512, ADM_HOST_NEAR_REGISTERS = 32, ADM_HOST_WARP_ARRAYS = 5 };
 
-static inline size_t adm_host_first_register(uint32_t warp_slot)
+/* In bytes from the start of the warp. The zero register, 255, comes first and is never written. */
+static inline uint32_t adm_host_register_offset(uint32_t reg, uint32_t warp_slots)
 {
-    return warp_slot / ADM_HOST_WARP_GROUP * ADM_HOST_GROUP_WAITS +
-           warp_slot % ADM_HOST_WARP_GROUP * ADM_HOST_REGISTER_RUN;
-}
-
-/* From the warp's first. The zero register, 255, has index 0 and is never written. */
-static inline uint16_t adm_host_register_index(uint32_t reg)
-{
-    uint32_t index = (reg + 1) & UINT8_MAX;
-    return (uint16_t)(index / ADM_HOST_REGISTER_RUN * ADM_HOST_REGISTER_RUN * ADM_HOST_WARP_GROUP +
-                      index % ADM_HOST_REGISTER_RUN);
+    uint32_t offset = ADM_HOST_WARP_BYTES + (((reg + 1) & UINT8_MAX) - ADM_HOST_NEAR_REGISTERS) *
+                                                (uint32_t)sizeof(uint64_t);
+    return offset / ADM_HOST_WARP_BYTES * ADM_HOST_WARP_BYTES * warp_slots +
+           offset % ADM_HOST_WARP_BYTES;
 }
 
 #endif

@@ -72,9 +72,9 @@ void adamem_shared_memory_destroy(struct adamem_shared_memory *memory)
     free(memory);
 }
 
-uint64_t adm_shared_memory_word_start(const struct adamem_shared_memory *memory, uint64_t address)
+uint64_t adm_shared_memory_word_mask(const struct adamem_shared_memory *memory)
 {
-    return address >> memory->word_shift << memory->word_shift;
+    return adm_low_bits(memory->word_shift);
 }
 
 static inline uint32_t words_touched(const struct adamem_shared_memory *memory, uint64_t address,

@@ -11,6 +11,7 @@
 
 /* Observers' tags and the ranks of events have the SM's number above so many bits. */
 enum { TAG_BITS = 40, EVENT_BITS = 24 };
+enum { HOST_WARM_CYCLES = 128 };
 
 void adm_sm_event_init(struct adm_sm_event *event, struct adamem_sm *sm, uint32_t number,
                        void (*fire)(struct adamem_link *))
@@ -51,31 +52,49 @@ static uint64_t run(struct adamem_sm *sm, uint64_t now)
     struct adamem_lsu *lsu = sm->lsu;
     struct adm_sub_partition *const end = sm->subs + sm->desc.sub_partitions;
     const uint64_t last = horizon(sm, now);
-    uint64_t cycle = now;
-    /* L1 can end a stall in any cycle, so a stalled SM keeps to the clock. */
-    while (cycle <= (lsu->stalled ? now : last)) {
-        for (struct adm_sub_partition *sub = sm->subs; sub < end; sub++) {
-            if (sub->next_issue <= cycle) {
-                adm_scheduler_step(sm, sub, cycle);
-            }
+    for (;;) {
+        /* Within a cycle the sub-partitions go in order, and the load/store unit goes last. */
+        struct adm_sub_partition *first = sm->subs;
+        uint64_t issue = first->next_issue;
+        for (struct adm_sub_partition *sub = first + 1; sub < end; sub++) {
+            first = sub->next_issue < issue ? sub : first;
+            issue = adm_min(issue, sub->next_issue);
         }
-        if (lsu->next_start <= cycle) {
-            if (cycle > now && adm_lsu_step_reaches_l1(lsu)) {
-                break;
-            }
+        uint64_t cycle = adm_min(issue, lsu->next_start);
+        /* L1 can end a stall in any cycle, so a stalled SM keeps to the clock. */
+        if (cycle > (lsu->stalled ? now : last)) {
+            return cycle;
+        }
+        if (issue == cycle) {
+            adm_scheduler_step(sm, first, cycle);
+        } else if (cycle > now && adm_lsu_step_reaches_l1(lsu)) {
+            return cycle;
+        } else {
             adm_lsu_step(lsu, cycle);
         }
-        cycle = lsu->next_start;
-        for (const struct adm_sub_partition *sub = sm->subs; sub < end; sub++) {
-            cycle = adm_min(cycle, sub->next_issue);
+    }
+}
+
+/* Has the host load the warps that can issue, all at once, if it may have lost them. */
+static void adm_host_warm_up(struct adamem_sm *sm, uint64_t now)
+{
+    if (now < sm->host_warm_until) {
+        return;
+    }
+    sm->host_warm_until = now + HOST_WARM_CYCLES;
+    for (const struct adm_sub_partition *sub = sm->subs; sub < sm->subs + sm->desc.sub_partitions;
+         sub++) {
+        for (uint32_t left = sub->ready | sub->stalled; left != 0; left &= left - 1) {
+            adm_host_prefetch(&adm_warp_at(sm, sub, adm_lowest_bit(left))->next,
+                              ADM_HOST_HINT_BYTES);
         }
     }
-    return cycle;
 }
 
 static void on_timer(struct adamem_link *link)
 {
     struct adamem_sm *sm = ADM_CONTAINER(link, struct adamem_sm, timer.link);
+    adm_host_warm_up(sm, link->cycle);
     sm->running = true;
     uint64_t next = run(sm, link->cycle);
     sm->running = false;
@@ -83,14 +102,15 @@ static void on_timer(struct adamem_link *link)
     adm_sm_wake(sm, next);
 }
 
-static void make_sub_partitions(struct adamem_sm *sm, struct adm_arena *arena)
+static void make_sub_partitions(struct adamem_sm *sm, struct adamem_clock *clock)
 {
-    sm->subs = adm_arena_take(arena, sm->desc.sub_partitions, sizeof *sm->subs);
-    for (uint32_t i = 0; sm->subs != NULL && i < sm->desc.sub_partitions; i++) {
+    sm->subs = adm_host_take_warm(clock, sm->desc.sub_partitions, sizeof *sm->subs);
+    for (uint32_t i = 0; sm->subs != NULL && sm->slots != NULL && i < sm->desc.sub_partitions;
+         i++) {
         struct adm_sub_partition *sub = &sm->subs[i];
         sub->next_issue = sub->first_due = ADAMEM_NEVER;
         sub->number = (uint8_t)i;
-        sub->warps = adm_arena_take(arena, sm->desc.warp_slots, sizeof *sub->warps);
+        sub->slots = &sm->slots[i];
         sub->collector.banks = sm->desc.register_banks;
     }
 }
@@ -122,10 +142,9 @@ enum adamem_status adamem_sm_create(const struct adamem_sm_desc *given, struct a
     sm->lsu = desc.lsu;
     sm->tag = (uint64_t)desc.sm << TAG_BITS;
     sm->slot_count = desc.sub_partitions * desc.warp_slots;
-    make_sub_partitions(sm, arena);
+    sm->slots = adm_arena_take(arena, sm->slot_count, ADM_HOST_WARP_ARRAYS * sizeof *sm->slots);
+    make_sub_partitions(sm, clock);
     sm->blocks = adm_arena_take(arena, desc.max_blocks, sizeof *sm->blocks);
-    sm->registers = adm_arena_take(arena, adm_divide_up(sm->slot_count, ADM_HOST_WARP_GROUP),
-                                   ADM_HOST_GROUP_WAITS * sizeof *sm->registers);
     sm->async_groups =
         adm_arena_take(arena, sm->slot_count, desc.async_groups * sizeof *sm->async_groups);
     adm_sm_event_init(&sm->timer, sm, 0, on_timer);
@@ -165,6 +184,9 @@ struct adm_sm_counters adm_sm_counters(const struct adamem_sm *sm)
     counters.stall_short_scoreboard = sm->stalls[ADM_STALL_SHORT_SCOREBOARD];
     counters.stall_long_scoreboard = sm->stalls[ADM_STALL_LONG_SCOREBOARD];
     counters.stall_membar = sm->stalls[ADM_STALL_MEMBAR];
+    counters.stall_math_pipe_throttle = sm->throttles[ADM_MATH_THROTTLE];
+    counters.stall_mio_throttle = sm->throttles[ADM_MIO_THROTTLE];
+    counters.stall_lg_throttle = sm->throttles[ADM_LG_THROTTLE];
     return counters;
 }
 
@@ -184,7 +206,7 @@ void adm_sm_describe(const struct adamem_sm *sm, struct adm_text *text)
         [ADM_WARP_DRAINING] = "have ended with loads in flight"};
     uint32_t counts[ADM_WARP_STATES] = {0};
     for (uint32_t slot = 0; slot < sm->slot_count; slot++) {
-        counts[adm_warp_in_slot(sm, slot)->state]++;
+        counts[sm->slots[slot].warp.state]++;
     }
     for (uint32_t state = ADM_WARP_RUNNING; state < ADM_WARP_STATES; state++) {
         if (counts[state] != 0) {

@@ -30,28 +30,55 @@ enum adm_warp_state {
 };
 
 struct adm_warp {
+    /* The host loads these only where the compiler's control bits are known. */
+    struct adm_scoreboard scoreboards[ADM_SCOREBOARDS];
+    char end_of_host_line[32];
+
     const struct adamem_instruction *next;
+    const struct adamem_instruction *end; /* of the batch */
     struct adm_decoded *decoded; /* of `next` once that is fetched; until then of the one before */
-    uint32_t left;               /* of the batch, `next` included */
-    uint16_t instruction_size;
-    uint8_t state;
-    bool last_batch;
     uint64_t since; /* its cycles before this one are counted, as an issue or a stall */
-    uint64_t position;
-    uint64_t *registers; /* a wait for each */
     struct adm_sub_partition *sub;
+    struct adm_block *block;
+    uint32_t bit; /* 1 << place */
+    uint16_t instruction_size;
     uint16_t slot;   /* in the SM */
     uint16_t number; /* in its block */
     uint8_t place;   /* in its sub-partition */
+    uint8_t state;
+    bool last_batch;
+    bool has_rows; /* see rows.h */
     uint8_t open_group;
     uint8_t barrier; /* at which it waits */
 
-    struct adm_block *block;
-    uint64_t fence_start;
     struct adm_scoreboard loads;
     struct adm_scoreboard stores;
-    struct adm_scoreboard scoreboards[ADM_SCOREBOARDS];
+    uint64_t block_number;
+    uint64_t fetched; /* instructions, up to the end of the batch */
+    uint64_t fence_start;
 };
+
+/* A warp, and after it the waits of its first registers. */
+union adm_warp_slot {
+    struct adm_warp warp;
+    uint64_t waits[ADM_HOST_WARP_BYTES / sizeof(uint64_t)];
+};
+
+_Static_assert(sizeof(struct adm_warp) + ADM_HOST_NEAR_REGISTERS * sizeof(uint64_t) <=
+                   ADM_HOST_WARP_BYTES,
+               "a warp must leave room for its first registers");
+
+/* The wait of a register, by its adm_host_register_offset(). */
+static inline uint64_t *adm_register(struct adm_warp *warp, uint32_t offset)
+{
+    return (uint64_t *)(void *)((char *)warp + offset);
+}
+
+/* Where the ADM_HOST_HINT_BYTES of a warp start that such an instruction needs. */
+static inline void *adm_host_warp_used(struct adm_warp *warp, const struct adm_decoded *decoded)
+{
+    return decoded->flags & ADAMEM_OPERATION_SCHEDULED ? (void *)warp : &warp->next;
+}
 
 /* An event that leaves the SM, and so has a fixed rank among those of its cycle. */
 struct adm_sm_event {
@@ -64,6 +91,7 @@ struct adm_block {
     struct adm_sm_event end;
     void *handle;
     void *token;
+    union adm_warp_slot *slots;
     uint64_t serial;
     uint64_t number; /* among all that this SM has started */
     uint64_t launched;
@@ -88,8 +116,8 @@ struct adm_sub_partition {
     uint32_t current;    /* the warp that issued last, or none */
     uint8_t number;
     bool has_fp64_turn;
-    struct adm_warp *warps;    /* by place */
-    uint32_t needs[ADM_PIPES]; /* the running warps, by the pipe of their next instruction */
+    union adm_warp_slot *slots; /* its first; those of further places are `sub_partitions` apart */
+    uint32_t needs[ADM_PIPES];  /* the running warps, by the pipe of their next instruction */
     uint64_t pipe_free[ADM_PIPES];
     uint32_t younger[ADM_MAX_WARP_SLOTS]; /* for each place, the warps that started later */
     uint64_t ready_at[ADM_MAX_WARP_SLOTS];
@@ -105,9 +133,13 @@ struct adamem_sm {
     uint64_t tag;       /* the last one given to an instruction */
     uint64_t fp64_free; /* the sub-partitions share this pipe */
     uint64_t stalls[ADM_STALL_KINDS];
-    struct adm_sm_counters counters; /* but for those stalls */
+    uint64_t throttles[ADM_THROTTLES];
+    struct adm_sm_counters counters; /* but for those */
     struct adm_sm_event timer;
-    bool running; /* its timer is being served */
+    bool running;             /* its timer is being served */
+    bool holds_scoreboards;   /* an access has done so, and may have outlived its warp */
+    uint64_t host_warm_until; /* the cycle */
+    uint64_t word_mask;       /* of shared memory */
     uint32_t run_ahead;
     uint32_t slot_count;
     uint32_t open_blocks;
@@ -115,26 +147,25 @@ struct adamem_sm {
     uint64_t acknowledged; /* the cycle of the latest answer to a store */
     struct adamem_sm_desc desc;
 
+    union adm_warp_slot *slots; /* slot n is in sub-partition n mod 4, if there are four */
     struct adm_block *blocks;
     uint64_t blocks_started;
-    uint64_t *registers;
     struct adm_scoreboard *async_groups; /* `desc.async_groups` for each slot */
     struct adm_sm_event drained;
     void *drain_token;
     bool draining;
 };
 
-/* Warp slot n is in sub-partition n mod 4, if there are four. */
-static inline struct adm_warp *adm_warp_in_slot(const struct adamem_sm *sm, uint32_t slot)
+static inline struct adm_warp *adm_warp_at(const struct adamem_sm *sm,
+                                           const struct adm_sub_partition *sub, uint32_t place)
 {
-    return &sm->subs[slot % sm->desc.sub_partitions].warps[slot / sm->desc.sub_partitions];
+    return &sub->slots[(size_t)place * sm->desc.sub_partitions].warp;
 }
 
 /* Warp `number` of a block. */
-static inline struct adm_warp *adm_block_warp(const struct adamem_sm *sm,
-                                              const struct adm_block *block, uint32_t number)
+static inline struct adm_warp *adm_block_warp(const struct adm_block *block, uint32_t number)
 {
-    return adm_warp_in_slot(sm, (uint32_t)(block - sm->blocks) * sm->kernel->block_warps + number);
+    return &block->slots[number].warp;
 }
 
 /* A warp's group of copies that is `age` commits old. */
@@ -166,16 +197,17 @@ static inline void adm_sm_wake(struct adamem_sm *sm, uint64_t cycle)
 /* Issues at most one instruction in `cycle`, and moves `next_issue` past it. */
 void adm_scheduler_step(struct adamem_sm *sm, struct adm_sub_partition *sub, uint64_t cycle);
 /* Makes a new warp the youngest of its sub-partition. */
-void adm_scheduler_add(struct adm_warp *warp);
+void adm_scheduler_add(const struct adamem_sm *sm, struct adm_warp *warp);
 /* Lets a warp that is new, or was at a barrier or a fence, go on from `cycle`. */
 void adm_scheduler_resume(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cycle);
 /* Looks again at a parked warp, for which something has been answered. */
 void adm_scheduler_unpark(struct adamem_sm *sm, struct adm_warp *warp);
-/* Sets the warp's `decoded` to its next instruction. False if it has none left. */
-bool adm_warp_fetch(struct adamem_sm *sm, struct adm_warp *warp);
-/* Counts and shows the next instruction as issued, with its operands read so much later. */
-const struct adamem_instruction *adm_warp_advance(struct adamem_sm *sm, struct adm_warp *warp,
-                                                  uint64_t cycle, uint64_t conflict_cycles);
+/*
+ * Without time: issues the warp's instructions up to the next that is for the load/store unit or
+ * a barrier, and returns that one. NULL if the warp has none left.
+ */
+const struct adamem_instruction *adm_warp_skip_to_access(struct adamem_sm *sm,
+                                                         struct adm_warp *warp);
 
 /* access.c */
 

@@ -125,7 +125,7 @@ enum adamem_status adamem_tlb_create(const struct adamem_tlb_desc *given,
     }
     tlb->desc = desc;
     tlb->clock = clock;
-    tlb->entries = adm_arena_take(adm_clock_arena(clock), desc.entries, sizeof *tlb->entries);
+    tlb->entries = adm_host_take_warm(clock, desc.entries, sizeof *tlb->entries);
     tlb->page_shift = adm_lowest_bit(adamem_page_table_page_bytes(desc.pages));
     tlb->miss_ps = desc.miss_cycles > 0 ? (uint64_t)(desc.miss_cycles * 1e6 / desc.clock_mhz) : 0;
     tlb->port = (struct adamem_port){sizeof tlb->port, tlb, .send = on_send, .touch = on_touch};

@@ -14,9 +14,14 @@
 
 /* AddressSanitizer sees an overflow only at the end of a block, so give it one for each item. */
 #if defined(__SANITIZE_ADDRESS__) || defined(ADM_SANITIZED)
-enum { ALIGNMENT = 16, MIN_BLOCK_BYTES = 0, MAX_BLOCK_BYTES = 0 };
+enum { ALIGNMENT = 16, MIN_BLOCK_BYTES = 0, MAX_BLOCK_BYTES = 0, GROUP_BYTES = 0 };
 #else
-enum { ALIGNMENT = 64, MIN_BLOCK_BYTES = 1 << 12, MAX_BLOCK_BYTES = 1 << 25 };
+enum {
+    ALIGNMENT = 64,
+    MIN_BLOCK_BYTES = 1 << 12,
+    MAX_BLOCK_BYTES = 1 << 25,
+    GROUP_BYTES = 1 << 17
+};
 #endif
 
 enum { SMALL_BYTES = 4096 };
@@ -56,6 +61,20 @@ void *adm_arena_take(struct adm_arena *arena, uint64_t count, size_t item_bytes)
     void *memory = run->next;
     run->next += bytes;
     run->left -= bytes;
+    return memory;
+}
+
+void *adm_arena_take_in_group(struct adm_arena *arena, struct adm_arena_group *group,
+                              uint64_t count, size_t item_bytes)
+{
+    if (count == 0 || count > (GROUP_BYTES - group->bytes) / item_bytes) {
+        return adm_arena_take(arena, count, item_bytes);
+    }
+    if (group->start == NULL && (group->start = adm_arena_take(arena, GROUP_BYTES, 1)) == NULL) {
+        return NULL;
+    }
+    void *memory = group->start + group->bytes;
+    group->bytes += (size_t)adm_divide_up(count * item_bytes, ALIGNMENT) * ALIGNMENT;
     return memory;
 }
 

@@ -23,6 +23,14 @@ struct adm_arena {
 
 /* `count` items, aligned to a cache line of the host; NULL on failure. */
 void *adm_arena_take(struct adm_arena *arena, uint64_t count, size_t item_bytes);
+/* Items that are used together, and so lie side by side as far as they fit. Zero is empty. */
+struct adm_arena_group {
+    char *start;
+    size_t bytes;
+};
+
+void *adm_arena_take_in_group(struct adm_arena *arena, struct adm_arena_group *group,
+                              uint64_t count, size_t item_bytes);
 /* A copy of a string; NULL for NULL, and on failure. */
 char *adm_arena_copy(struct adm_arena *arena, const char *string);
 void adm_arena_free(struct adm_arena *arena);

@@ -31,10 +31,15 @@ struct adm_pool {
         type *item; /* NOLINT(bugprone-macro-parentheses): a type cannot be in parentheses */      \
     }
 
+/* No item shares one of the host's cache lines with another. */
+#define ADM_POOL_ITEM_BYTES(pool)                                                                  \
+    ((sizeof *(pool)->item + ADM_HOST_LINE_BYTES - 1) / ADM_HOST_LINE_BYTES * ADM_HOST_LINE_BYTES)
+
 #define adm_pool_init(pool, arena, count)                                                          \
-    ((pool)->any = (struct adm_pool){NULL, adm_arena_take(arena, count, sizeof *(pool)->item),     \
-                                     count, count})
-#define adm_pool_take(pool) ((pool)->item = adm_pool_take_any(&(pool)->any, sizeof *(pool)->item))
+    ((pool)->any = (struct adm_pool){                                                              \
+         NULL, adm_arena_take(arena, count, ADM_POOL_ITEM_BYTES(pool)), count, count})
+#define adm_pool_take(pool)                                                                        \
+    ((pool)->item = adm_pool_take_any(&(pool)->any, ADM_POOL_ITEM_BYTES(pool)))
 #define adm_pool_give(pool, given) adm_pool_give_any(&(pool)->any, (pool)->item = (given))
 #define adm_pool_available(pool) ((pool)->any.available)
 #define adm_pool_in_use(pool) ((pool)->any.count - (pool)->any.available)
@@ -45,7 +50,9 @@ static inline void *adm_pool_take_any(struct adm_pool *pool, size_t item_bytes)
     pool->available--;
     if (item != NULL) {
         memcpy(&pool->freed, item, sizeof pool->freed);
-        ADM_PREFETCH(pool->freed);
+        for (size_t at = 0; pool->freed != NULL && at < item_bytes; at += ADM_HOST_LINE_BYTES) {
+            ADM_PREFETCH((char *)pool->freed + at);
+        }
         return item;
     }
     item = pool->unused;

@@ -76,9 +76,14 @@ static enum adamem_status next_batch(void *context, void *block, uint32_t warp,
                                      struct adamem_batch *batch, struct adamem_error *error)
 {
     struct reader *reader = context;
-    return reader->executor.launch
-               ? adm_executor_next_batch(&reader->executor, block, warp, batch, error)
-               : adm_generator_next_batch(&reader->generator, block, warp, batch, error);
+    if (reader->executor.launch) {
+        return adm_executor_next_batch(&reader->executor, block, warp, batch, error);
+    }
+    struct adm_row_batch *from_sm = adm_row_batch_for(batch, next_batch);
+    if (from_sm) {
+        from_sm->has_rows = true;
+    }
+    return adm_generator_next_batch(&reader->generator, block, warp, batch, from_sm != NULL, error);
 }
 
 static void close_block(void *context, void *block)

@@ -4,7 +4,7 @@
  */
 #include "input/kernel/execute/generator.h"
 
-#include "support/bits.h"
+#include "engine/host_cache.h"
 #include "support/error.h"
 
 #include <string.h>
@@ -12,6 +12,7 @@
 /* Small, so that the batches of all resident warps stay in the host's caches. */
 #define MAX_BATCH 32
 #define MAX_LISTS 8
+#define MAX_PREFETCHED_SLOTS 32
 
 /* Its warps use nothing that another block changes, so blocks may run on different threads. */
 struct adm_resident_block {
@@ -27,6 +28,20 @@ static uint32_t thread_count(const struct adm_program *program)
     return program->work.block[0] * program->work.block[1] * program->work.block[2];
 }
 
+static bool describe_uneven_threads(struct adm_generator *generator,
+                                    const int64_t values[ADAMEM_LANES], struct adm_lanes *lanes)
+{
+    struct adm_rows rows;
+    if (adm_rows_find((const uint64_t *)values, &rows)) {
+        *lanes = (struct adm_lanes){values[0], rows.stride, rows.row_stride,
+                                    adm_row_of_lane[rows.shift]};
+        return true;
+    }
+    int64_t *list = adm_arena_take(&generator->memory, ADAMEM_LANES, sizeof *values);
+    *lanes = adm_lanes_listed(list ? memcpy(list, values, ADAMEM_LANES * sizeof *values) : NULL);
+    return list != NULL;
+}
+
 /* One axis of threadIdx in one warp. False if memory ran out. */
 static bool describe_threads(struct adm_generator *generator, uint32_t warp, uint32_t axis)
 {
@@ -37,14 +52,12 @@ static bool describe_threads(struct adm_generator *generator, uint32_t warp, uin
         values[lane] = (warp * ADAMEM_LANES + lane) / divisor % sizes[axis];
     }
     struct adm_lanes *lanes = &generator->threads[warp][axis];
-    *lanes = (struct adm_lanes){values[0], values[1] - values[0], NULL};
+    *lanes = (struct adm_lanes){values[0], values[1] - values[0], 0, NULL};
     uint64_t present =
         adm_min(thread_count(generator->program) - warp * ADAMEM_LANES, ADAMEM_LANES);
     for (uint32_t lane = 0; lane < present; lane++) {
         if (adm_lane_value(lanes, lane) != values[lane]) {
-            int64_t *list = adm_arena_take(&generator->memory, 1, sizeof values);
-            *lanes = (struct adm_lanes){0, 1, list ? memcpy(list, values, sizeof values) : NULL};
-            return list != NULL;
+            return describe_uneven_threads(generator, values, lanes);
         }
     }
     return true;
@@ -62,6 +75,7 @@ static void size_batches(struct adm_generator *generator)
         accesses += loop + (step->action == ADM_ACTION_ACCESS);
     }
     generator->batch_capacity = (uint32_t)adm_min(instructions, MAX_BATCH);
+    generator->row_capacity = (uint32_t)adm_min(accesses, MAX_BATCH);
     generator->list_capacity = (uint32_t)adm_min(accesses, MAX_LISTS);
 }
 
@@ -106,13 +120,16 @@ static struct adm_resident_block *make_block(struct adm_generator *generator)
     uint64_t(*lists)[ADAMEM_LANES] =
         adm_arena_take(&generator->memory, warps * generator->list_capacity, sizeof *lists);
     char *frames = adm_arena_take(&generator->memory, warps, frame_bytes(generator->program));
-    if (!block || !instructions || !lists || !frames) {
+    struct adm_rows *rows =
+        adm_arena_take(&generator->memory, warps * generator->row_capacity, sizeof *rows);
+    if (!block || !instructions || !lists || !frames || !rows) {
         return NULL;
     }
     block->unused_frames = frames;
     for (size_t i = 0; i < warps; i++) {
         block->warps[i].instructions = instructions + i * generator->batch_capacity;
         block->warps[i].lists = lists + i * generator->list_capacity;
+        block->warps[i].rows = rows + i * generator->row_capacity;
     }
     return block;
 }
@@ -170,9 +187,21 @@ static void release_frame(struct adm_resident_block *block, struct adm_warp *war
     }
 }
 
+/* The warps of a new block take their first batches one after the other. */
+static void adm_host_expect_batch(const struct adm_generator *generator,
+                                  const struct adm_warp *warp, bool has_next)
+{
+    size_t batch_bytes = generator->batch_capacity * sizeof *warp->instructions;
+    adm_host_prefetch(warp->frame,
+                      (size_t)adm_min(generator->program->slot_count + 1, MAX_PREFETCHED_SLOTS) *
+                          sizeof(struct adm_lanes));
+    adm_host_prefetch(warp->instructions,
+                      warp->position == 0 && has_next ? 2 * batch_bytes : batch_bytes);
+}
+
 enum adamem_status adm_generator_next_batch(struct adm_generator *generator, void *handle,
                                             uint32_t warp, struct adamem_batch *batch,
-                                            struct adamem_error *error)
+                                            bool takes_rows, struct adamem_error *error)
 {
     struct adm_resident_block *block = handle;
     batch->instruction_size = sizeof(struct adamem_instruction);
@@ -182,6 +211,7 @@ enum adamem_status adm_generator_next_batch(struct adm_generator *generator, voi
     }
     struct adm_warp *state = &block->warps[warp];
     state->frame = state->frame ? state->frame : take_frame(generator, block);
+    adm_host_expect_batch(generator, state, warp + 1 < generator->warp_count);
     const struct adm_warp_setting setting = {
         .file = generator->file,
         .program = generator->program,
@@ -190,6 +220,7 @@ enum adamem_status adm_generator_next_batch(struct adm_generator *generator, voi
         .warp = warp,
         .batch_capacity = generator->batch_capacity,
         .list_capacity = generator->list_capacity,
+        .takes_rows = takes_rows,
     };
     enum adamem_status status = adm_warp_run(state, &setting, &batch->count, error);
     batch->instructions = state->instructions;

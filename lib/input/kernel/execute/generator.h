@@ -16,6 +16,7 @@ struct adm_generator {
     uint32_t warp_count;
     uint32_t batch_capacity;
     uint32_t list_capacity;
+    uint32_t row_capacity;
     uint32_t next_index[3];
     struct adm_lanes (*threads)[3]; /* threadIdx, by warp and axis */
 };
@@ -24,12 +25,12 @@ struct adm_generator {
 enum adamem_status adm_generator_start(struct adm_generator *generator,
                                        const struct adm_program *program,
                                        struct adamem_error *error);
-/* These are what a source's functions of the same names do. */
+/* These are what a source's functions of the same names do. sm/rows.h explains `takes_rows`. */
 enum adamem_status adm_generator_open_block(struct adm_generator *generator,
                                             struct adamem_block *block, struct adamem_error *error);
 enum adamem_status adm_generator_next_batch(struct adm_generator *generator, void *handle,
                                             uint32_t warp, struct adamem_batch *batch,
-                                            struct adamem_error *error);
+                                            bool takes_rows, struct adamem_error *error);
 void adm_generator_close_block(struct adm_generator *generator, void *handle);
 
 #endif

@@ -1,12 +1,18 @@
 /*
- * Applies an integer operation to all lanes of a warp. Where the operands are evenly spaced across
- * the lanes and the result is too, two lanes are enough; otherwise each lane is computed.
+ * Applies an integer operation to all lanes of a warp. Where the operands are regular and the
+ * result is too, a few numbers are enough; otherwise each lane is computed.
  */
 #include "input/kernel/execute/lanes.h"
 
 #include "support/bits.h"
 
-#define LAST_LANE (ADAMEM_LANES - 1)
+#define EIGHT(i, n)                                                                                \
+    (i) >> (n), ((i) + 1) >> (n), ((i) + 2) >> (n), ((i) + 3) >> (n), ((i) + 4) >> (n),            \
+        ((i) + 5) >> (n), ((i) + 6) >> (n), ((i) + 7) >> (n)
+#define ROWS(n) EIGHT(0, n), EIGHT(8, n), EIGHT(16, n), EIGHT(24, n)
+
+const int64_t adm_row_of_lane[ADM_ONE_ROW][ADAMEM_LANES] = {
+    {ROWS(0)}, {ROWS(1)}, {ROWS(2)}, {ROWS(3)}, {ROWS(4)}};
 
 void adm_lanes_expand(const struct adm_lanes *lanes, int64_t values[ADAMEM_LANES])
 {
@@ -22,72 +28,88 @@ struct adm_lanes adm_lanes_select(uint32_t mask, const struct adm_lanes *a,
     for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
         room[lane] = adm_lane_value(mask >> lane & 1 ? a : b, lane);
     }
-    return (struct adm_lanes){0, 1, room};
+    return adm_lanes_listed(room);
 }
 
-/* Division, and shifts and masks that amount to one, when all lanes have the same quotient. */
-static bool divide_steady(const struct adm_lanes *a, int64_t divisor, bool wants_remainder,
-                          struct adm_lanes *result)
+/*
+ * Division, and shifts and masks that amount to one. Either all lanes have the same quotient, or
+ * they count up, and a small power of two cuts them into rows.
+ */
+static bool divide_regular(const struct adm_lanes *a, int64_t divisor, bool wants_remainder,
+                           struct adm_lanes *result)
 {
-    int64_t last = adm_lane_value(a, LAST_LANE);
-    if (divisor <= 0 || a->base < 0 || last < 0) {
+    struct adm_bounds bounds;
+    if (divisor <= 0 || !adm_lanes_bounds(a, &bounds) || bounds.least < 0) {
         return false;
     }
-    int64_t quotient = adm_is_power_of_two((uint64_t)divisor)
-                           ? a->base >> adm_lowest_bit((uint64_t)divisor)
-                           : a->base / divisor;
+    bool is_power = adm_is_power_of_two((uint64_t)divisor);
+    uint32_t shift = adm_lowest_bit((uint64_t)divisor);
+    int64_t quotient = is_power ? bounds.least >> shift : bounds.least / divisor;
     int64_t floor = quotient * divisor;
-    *result = wants_remainder ? (struct adm_lanes){a->base - floor, a->stride, NULL}
-                              : adm_lanes_uniform(quotient);
-    return last >= floor && last - floor < divisor;
+    if (bounds.most - floor < divisor) {
+        *result = wants_remainder
+                      ? (struct adm_lanes){a->base - floor, a->stride, a->weight, a->list}
+                      : adm_lanes_uniform(quotient);
+        return true;
+    }
+    if (!is_power || a->list || a->stride != 1 || a->base != floor) {
+        return false;
+    }
+    *result = wants_remainder ? (struct adm_lanes){0, 1, -divisor, adm_row_of_lane[shift]}
+                              : (struct adm_lanes){quotient, 0, 1, adm_row_of_lane[shift]};
+    return true;
 }
 
 /* Comparisons, min and max, when one operand is the smaller in every lane. */
-static bool order_steady(enum adm_action action, const struct adm_lanes *a,
-                         const struct adm_lanes *b, struct adm_lanes *result)
+static bool order_regular(enum adm_action action, const struct adm_lanes *a,
+                          const struct adm_lanes *b, struct adm_lanes *result)
 {
-    int64_t first = a->base - b->base;
-    int64_t last = adm_lane_value(a, LAST_LANE) - adm_lane_value(b, LAST_LANE);
+    const struct adm_lanes negated = adm_lanes_scale(b, -1);
+    struct adm_lanes difference;
+    struct adm_bounds bounds;
+    if (!adm_lanes_bounds(a, &bounds) || !adm_lanes_bounds(b, &bounds) ||
+        !adm_lanes_add(a, &negated, &difference) || !adm_lanes_bounds(&difference, &bounds)) {
+        return false;
+    }
     if (action == ADM_ACTION_MIN || action == ADM_ACTION_MAX) {
-        *result = (first + last < 0) == (action == ADM_ACTION_MIN) ? *a : *b;
-        return (first <= 0 && last <= 0) || (first >= 0 && last >= 0);
+        *result = (bounds.least < 0) == (action == ADM_ACTION_MIN) ? *a : *b;
+        return bounds.most <= 0 || bounds.least >= 0;
     }
-    *result = adm_lanes_uniform(adm_action_apply(action, first, 0, 0));
+    *result = adm_lanes_uniform(adm_action_apply(action, bounds.least, 0, 0));
     if (action == ADM_ACTION_LESS || action == ADM_ACTION_LESS_EQUAL) {
-        return result->base == adm_action_apply(action, last, 0, 0);
+        return result->base == adm_action_apply(action, bounds.most, 0, 0);
     }
-    return first == last || (first < 0 && last < 0) || (first > 0 && last > 0);
+    return bounds.least == bounds.most || bounds.most < 0 || bounds.least > 0;
 }
 
-/* False if the result is not of the form base + lane * stride, or might not be. */
-static bool apply_steady(enum adm_action action, const struct adm_lanes *a,
-                         const struct adm_lanes *b, struct adm_lanes *result)
+/* False if the result is not regular, or might not be. */
+static bool apply_regular(enum adm_action action, const struct adm_lanes *a,
+                          const struct adm_lanes *b, struct adm_lanes *result)
 {
     if (action >= ADM_ACTION_MIN && action <= ADM_ACTION_NOT_EQUAL) {
-        return order_steady(action, a, b, result);
+        return order_regular(action, a, b, result);
     }
-    if (action == ADM_ACTION_MULTIPLY && a->stride == 0) {
+    if (action == ADM_ACTION_MULTIPLY && adm_lanes_are_uniform(a)) {
         const struct adm_lanes *factor = a;
         a = b;
         b = factor;
     }
-    if (b->stride != 0) {
+    if (!adm_lanes_are_uniform(b) || !adm_lanes_are_regular(a)) {
         return false;
     }
     switch (action) {
     case ADM_ACTION_MULTIPLY:
     case ADM_ACTION_SHIFT_LEFT:
-        *result = (struct adm_lanes){adm_action_apply(action, a->base, b->base, 0),
-                                     adm_action_apply(action, a->stride, b->base, 0), NULL};
+        *result = adm_lanes_scale(a, adm_action_apply(action, 1, b->base, 0));
         return true;
     case ADM_ACTION_DIVIDE:
     case ADM_ACTION_REMAINDER:
-        return divide_steady(a, b->base, action == ADM_ACTION_REMAINDER, result);
+        return divide_regular(a, b->base, action == ADM_ACTION_REMAINDER, result);
     case ADM_ACTION_SHIFT_RIGHT:
-        return divide_steady(a, (int64_t)(UINT64_C(1) << (b->base & 63)), false, result);
+        return divide_regular(a, (int64_t)(UINT64_C(1) << (b->base & 63)), false, result);
     case ADM_ACTION_AND:
         return adm_is_power_of_two((uint64_t)b->base + 1) &&
-               divide_steady(a, b->base + 1, true, result);
+               divide_regular(a, adm_wrapping_add(b->base, 1), true, result);
     default:
         return false;
     }
@@ -109,7 +131,7 @@ static inline void each_lane(enum adm_action action, const struct adm_lanes in[3
 static void divide_each_lane(enum adm_action action, const struct adm_lanes in[3], int64_t *room)
 {
     int64_t divisor = in[1].base;
-    if (in[1].stride != 0 || divisor <= 0 || !adm_is_power_of_two((uint64_t)divisor)) {
+    if (!adm_lanes_are_uniform(&in[1]) || divisor <= 0 || !adm_is_power_of_two((uint64_t)divisor)) {
         each_lane(action, in, room);
         return;
     }
@@ -128,12 +150,12 @@ static void divide_each_lane(enum adm_action action, const struct adm_lanes in[3
 struct adm_lanes adm_lanes_apply(enum adm_action action, const struct adm_lanes in[3],
                                  int64_t room[ADAMEM_LANES])
 {
-    if ((in[0].stride | in[1].stride | in[2].stride) == 0) {
+    if (adm_lanes_are_uniform(&in[0]) && adm_lanes_are_uniform(&in[1]) &&
+        adm_lanes_are_uniform(&in[2])) {
         return adm_lanes_uniform(adm_action_apply(action, in[0].base, in[1].base, in[2].base));
     }
     struct adm_lanes result;
-    if (adm_lanes_are_steady(&in[0]) && adm_lanes_are_steady(&in[1]) &&
-        apply_steady(action, &in[0], &in[1], &result)) {
+    if (apply_regular(action, &in[0], &in[1], &result)) {
         return result;
     }
     switch (action) {
@@ -150,5 +172,5 @@ struct adm_lanes adm_lanes_apply(enum adm_action action, const struct adm_lanes 
     default:
         each_lane(action, in, room);
     }
-    return (struct adm_lanes){0, 1, room};
+    return adm_lanes_listed(room);
 }

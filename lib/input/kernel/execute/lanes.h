@@ -1,43 +1,107 @@
 /*
- * A value in each lane of a warp. Most are base + lane * stride, which costs two numbers and is
- * what the model takes as an address. Only the others are worked out lane by lane.
+ * A value in each lane of a warp. Most are base + lane * stride, or that with a step from one row
+ * of lanes to the next, which is what the model takes as an address. Only the others are worked out
+ * lane by lane.
  */
 #ifndef ADM_KERNEL_LANES_H
 #define ADM_KERNEL_LANES_H
 
 #include "input/kernel/execute/arithmetic.h"
+#include "sm/rows.h"
 
-/* With `list` NULL lane i holds base + i * stride, and otherwise base + list[i] * stride. */
+/* Lane i holds base + i * stride + list[i] * weight. Without a list, `weight` is 0. */
 struct adm_lanes {
     int64_t base;
     int64_t stride;
+    int64_t weight;
     const int64_t *list;
 };
 
+/* The lists of lanes in rows: list n holds i >> n. Any other list belongs to one slot. */
+extern const int64_t adm_row_of_lane[ADM_ONE_ROW][ADAMEM_LANES];
+
+/* Its n if the lanes have one of those lists, and otherwise ADM_ONE_ROW or more. */
+static inline uintptr_t adm_lanes_shift(const struct adm_lanes *lanes)
+{
+    return ((uintptr_t)lanes->list - (uintptr_t)adm_row_of_lane) / sizeof *adm_row_of_lane;
+}
+
+/* Whether they follow from a few numbers: they have no list, or are in rows. */
+static inline bool adm_lanes_are_regular(const struct adm_lanes *lanes)
+{
+    return !lanes->list || adm_lanes_shift(lanes) < ADM_ONE_ROW;
+}
+
 static inline struct adm_lanes adm_lanes_uniform(int64_t value)
 {
-    return (struct adm_lanes){value, 0, NULL};
+    return (struct adm_lanes){value, 0, 0, NULL};
+}
+
+static inline struct adm_lanes adm_lanes_listed(const int64_t *list)
+{
+    return (struct adm_lanes){0, 0, 1, list};
+}
+
+static inline bool adm_lanes_are_uniform(const struct adm_lanes *lanes)
+{
+    return (lanes->stride | lanes->weight) == 0;
 }
 
 static inline int64_t adm_lane_value(const struct adm_lanes *lanes, uint32_t lane)
 {
-    int64_t position = lanes->list ? lanes->list[lane] : (int64_t)lane;
-    return adm_wrapping_add(lanes->base, adm_wrapping_multiply(position, lanes->stride));
+    int64_t value = adm_wrapping_add(lanes->base, adm_wrapping_multiply(lane, lanes->stride));
+    return lanes->list
+               ? adm_wrapping_add(value, adm_wrapping_multiply(lanes->list[lane], lanes->weight))
+               : value;
 }
 
-/* Whether the lanes rise or fall steadily, so that the first and the last bound the rest. */
-static inline bool adm_lanes_are_steady(const struct adm_lanes *lanes)
+static inline struct adm_lanes adm_lanes_scale(const struct adm_lanes *lanes, int64_t factor)
 {
-    const uint64_t base_limit = UINT64_C(1) << 60;
-    const uint64_t stride_limit = base_limit / ADAMEM_LANES;
-    return !lanes->list && (uint64_t)lanes->base + base_limit < 2 * base_limit &&
-           (uint64_t)lanes->stride + stride_limit < 2 * stride_limit;
+    return (struct adm_lanes){adm_wrapping_multiply(lanes->base, factor),
+                              adm_wrapping_multiply(lanes->stride, factor),
+                              adm_wrapping_multiply(lanes->weight, factor), lanes->list};
+}
+
+/* False if the sum is not regular. */
+static inline bool adm_lanes_add(const struct adm_lanes *a, const struct adm_lanes *b,
+                                 struct adm_lanes *sum)
+{
+    int64_t weight = adm_wrapping_add(a->weight, b->weight);
+    const int64_t *list = a->list ? a->list : b->list;
+    bool alike = !b->list || b->list == list;
+    *sum = (struct adm_lanes){adm_wrapping_add(a->base, b->base),
+                              adm_wrapping_add(a->stride, b->stride), weight,
+                              weight != 0 ? list : NULL};
+    return alike && adm_lanes_are_regular(sum);
+}
+
+struct adm_bounds {
+    int64_t least;
+    int64_t most;
+};
+
+/* False unless they are regular, and so small that differences between them cannot wrap. */
+static inline bool adm_lanes_bounds(const struct adm_lanes *lanes, struct adm_bounds *bounds)
+{
+    const uint64_t half = UINT64_C(1) << 54;
+    uint64_t sizes = ((uint64_t)lanes->base + half) | ((uint64_t)lanes->stride + half) |
+                     ((uint64_t)lanes->weight + half);
+    if (sizes >= 2 * half || !adm_lanes_are_regular(lanes)) {
+        return false;
+    }
+    int64_t last_row = lanes->list ? lanes->list[ADAMEM_LANES - 1] : 0;
+    int64_t along =
+        (lanes->list ? (1 << adm_lanes_shift(lanes)) - 1 : ADAMEM_LANES - 1) * lanes->stride;
+    int64_t across = (ADAMEM_LANES - 1) * lanes->stride + last_row * lanes->weight - along;
+    bounds->least = lanes->base + (along < 0 ? along : 0) + (across < 0 ? across : 0);
+    bounds->most = lanes->base + (along > 0 ? along : 0) + (across > 0 ? across : 0);
+    return true;
 }
 
 /* The lanes that are not zero. */
 static inline uint32_t adm_lanes_truth(const struct adm_lanes *lanes)
 {
-    if (lanes->stride == 0) {
+    if (adm_lanes_are_uniform(lanes)) {
         return lanes->base ? UINT32_MAX : 0;
     }
     uint32_t mask = 0;

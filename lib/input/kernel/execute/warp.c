@@ -23,10 +23,9 @@ struct walk {
 static inline struct adm_lanes read_operand(const struct adm_frame *frame,
                                             const struct adm_operand *operand)
 {
-    const struct adm_lanes *slot = &frame->slots[operand->slot];
-    return (struct adm_lanes){
-        adm_wrapping_add(adm_wrapping_multiply(slot->base, operand->scale), operand->offset),
-        adm_wrapping_multiply(slot->stride, operand->scale), slot->list};
+    struct adm_lanes lanes = adm_lanes_scale(&frame->slots[operand->slot], operand->scale);
+    lanes.base = adm_wrapping_add(lanes.base, operand->offset);
+    return lanes;
 }
 
 static inline uint32_t read_mask(const struct adm_frame *frame, const struct adm_operand *operand)
@@ -48,7 +47,8 @@ static bool fail(const struct walk *walk, const struct adm_step *step, uint32_t 
     return false;
 }
 
-static bool check_each_lane(const struct walk *walk, const struct adm_step *step, uint32_t mask)
+static ADM_NEVER_INLINE bool check_each_lane(const struct walk *walk, const struct adm_step *step,
+                                             uint32_t mask)
 {
     struct adm_lanes index = read_operand(walk->frame, &step->in[0]);
     for (; mask; mask &= mask - 1) {
@@ -68,17 +68,14 @@ static bool check_each_lane(const struct walk *walk, const struct adm_step *step
 static inline bool check_bounds(const struct walk *walk, const struct adm_step *step, uint32_t mask)
 {
     struct adm_lanes index = read_operand(walk->frame, &step->in[0]);
-    int64_t limit = step->in[1].offset;
-    if (adm_lanes_are_steady(&index)) {
-        int64_t last = adm_lane_value(&index, ADAMEM_LANES - 1);
-        if (index.base >= 0 && index.base < limit && last >= 0 && last < limit) {
-            return true;
-        }
-    }
-    return check_each_lane(walk, step, mask);
+    struct adm_bounds bounds;
+    return (adm_lanes_bounds(&index, &bounds) && bounds.least >= 0 &&
+            bounds.most < step->in[1].offset) ||
+           check_each_lane(walk, step, mask);
 }
 
-static bool check_alignment(const struct walk *walk, const struct adm_step *step, uint32_t mask)
+static ADM_NEVER_INLINE bool check_alignment(const struct walk *walk, const struct adm_step *step,
+                                             uint32_t mask)
 {
     struct adm_lanes address = read_operand(walk->frame, &step->in[0]);
     uint32_t bytes = step->operation->bytes;
@@ -99,7 +96,8 @@ static bool check_operands(const struct walk *walk, const struct adm_step *step,
                            const struct adm_lanes in[3])
 {
     enum adm_action action = step->action;
-    if (in[1].stride == 0 && (in[0].stride == 0 || action < ADM_ACTION_PERMUTE)) {
+    if (adm_lanes_are_uniform(&in[1]) &&
+        (adm_lanes_are_uniform(&in[0]) || action < ADM_ACTION_PERMUTE)) {
         mask &= 0 - mask; /* one lane stands for all */
     }
     for (; mask; mask &= mask - 1) {
@@ -113,7 +111,8 @@ static bool check_operands(const struct walk *walk, const struct adm_step *step,
     return true;
 }
 
-static bool calculate(const struct walk *walk, const struct adm_step *step, uint32_t mask)
+static ADM_NEVER_INLINE bool calculate(const struct walk *walk, const struct adm_step *step,
+                                       uint32_t mask)
 {
     struct adm_frame *frame = walk->frame;
     const struct adm_lanes in[] = {read_operand(frame, &step->in[0]),
@@ -129,11 +128,11 @@ static inline bool add(const struct walk *walk, const struct adm_step *step, uin
 {
     struct adm_lanes a = read_operand(walk->frame, &step->in[0]);
     struct adm_lanes b = read_operand(walk->frame, &step->in[1]);
-    if (a.list || b.list) {
+    struct adm_lanes sum;
+    if (!adm_lanes_add(&a, &b, &sum)) {
         return calculate(walk, step, mask);
     }
-    walk->frame->slots[step->result] = (struct adm_lanes){
-        adm_wrapping_add(a.base, b.base), adm_wrapping_add(a.stride, b.stride), NULL};
+    walk->frame->slots[step->result] = sum;
     return true;
 }
 
@@ -142,12 +141,12 @@ static inline bool less(const struct walk *walk, const struct adm_step *step, ui
 {
     struct adm_lanes a = read_operand(walk->frame, &step->in[0]);
     struct adm_lanes b = read_operand(walk->frame, &step->in[1]);
-    bool holds = a.base < b.base;
-    if (!adm_lanes_are_steady(&a) || b.stride != 0 ||
-        holds != (adm_lane_value(&a, ADAMEM_LANES - 1) < b.base)) {
+    struct adm_bounds bounds;
+    if (!adm_lanes_are_uniform(&b) || !adm_lanes_bounds(&a, &bounds) ||
+        (bounds.least < b.base) != (bounds.most < b.base)) {
         return calculate(walk, step, mask);
     }
-    walk->frame->slots[step->result] = adm_lanes_uniform(holds);
+    walk->frame->slots[step->result] = adm_lanes_uniform(bounds.least < b.base);
     return true;
 }
 
@@ -155,13 +154,14 @@ static inline bool less(const struct walk *walk, const struct adm_step *step, ui
 static inline void copy(struct adm_frame *frame, uint32_t result, const struct adm_operand *operand)
 {
     struct adm_lanes value = read_operand(frame, operand);
-    if (value.list) {
+    if (!adm_lanes_are_regular(&value)) {
         value.list = memmove(frame->rooms[result], value.list, sizeof frame->rooms[result]);
     }
     frame->slots[result] = value;
 }
 
-static void select_lanes(struct adm_frame *frame, const struct adm_step *step, uint32_t mask)
+static ADM_NEVER_INLINE void select_lanes(struct adm_frame *frame, const struct adm_step *step,
+                                          uint32_t mask)
 {
     uint32_t taken = read_mask(frame, &step->in[2]) & mask;
     if (taken == mask || taken == 0) {
@@ -181,7 +181,7 @@ static void look_up(struct adm_frame *frame, const struct adm_step *step)
         int64_t offset = adm_wrapping_add(adm_lane_value(&address, lane), -step->contents->address);
         room[lane] = adm_contents_look_up(step->contents, offset);
     }
-    frame->slots[step->result] = (struct adm_lanes){0, 1, room};
+    frame->slots[step->result] = adm_lanes_listed(room);
 }
 
 static inline uint32_t narrow(const struct adm_frame *frame, const struct adm_step *step)
@@ -210,7 +210,7 @@ static inline bool evaluate(const struct walk *walk, const struct adm_step *step
         *result = adm_lanes_uniform(walk->setting->block[step->in[0].offset]);
         return true;
     case ADM_ACTION_LANE:
-        *result = (struct adm_lanes){0, 1, NULL};
+        *result = (struct adm_lanes){0, 1, 0, NULL};
         return true;
     case ADM_ACTION_WARP:
         *result = adm_lanes_uniform(walk->setting->warp);
@@ -235,23 +235,43 @@ static inline bool evaluate(const struct walk *walk, const struct adm_step *step
     }
 }
 
-/* Gives an access its addresses, in `list` if they need one. False on a mistake. */
+/* Where a batch keeps the addresses that have no single stride. */
+struct room {
+    struct adm_rows *rows;
+    uint64_t (*list)[ADAMEM_LANES];
+};
+
+/* Returns the bits that are set in any address. */
+static ADM_NEVER_INLINE uint64_t list_addresses(const struct adm_frame *frame,
+                                                const struct adm_step *step, uint64_t *list)
+{
+    struct adm_lanes lanes = read_operand(frame, &step->in[0]);
+    adm_lanes_expand(&lanes, (int64_t *)list);
+    uint64_t bits = 0;
+    for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
+        bits |= list[lane];
+    }
+    return bits;
+}
+
+/* Gives an access its addresses. False on a mistake. */
 static inline bool address(const struct walk *walk, const struct adm_step *step,
-                           struct adamem_instruction *instruction, uint64_t *list)
+                           struct adamem_instruction *instruction, struct room *room)
 {
     struct adm_lanes lanes = read_operand(walk->frame, &step->in[0]);
-    uint64_t low_bits = (uint64_t)(lanes.base | lanes.stride);
-    if (!lanes.list && lanes.stride > ADAMEM_STRIDE_LIST && lanes.stride <= INT32_MAX) {
+    uint64_t low_bits = (uint64_t)(lanes.base | lanes.stride | lanes.weight);
+    if (!lanes.list && lanes.stride > ADM_STRIDE_ROWS && lanes.stride <= INT32_MAX) {
         instruction->stride = (int32_t)lanes.stride;
         instruction->at.base = (uint64_t)lanes.base;
+    } else if (adm_lanes_shift(&lanes) < ADM_ONE_ROW && walk->setting->takes_rows) {
+        *room->rows = (struct adm_rows){(uint64_t)lanes.base, lanes.stride, lanes.weight,
+                                        (uint32_t)adm_lanes_shift(&lanes)};
+        instruction->stride = ADM_STRIDE_ROWS;
+        instruction->at.lanes = &room->rows++->base;
     } else {
-        adm_lanes_expand(&lanes, (int64_t *)list);
+        low_bits = list_addresses(walk->frame, step, *room->list);
         instruction->stride = ADAMEM_STRIDE_LIST;
-        instruction->at.lanes = list;
-        low_bits = 0;
-        for (uint32_t lane = 0; lane < ADAMEM_LANES; lane++) {
-            low_bits |= list[lane];
-        }
+        instruction->at.lanes = *room->list++;
     }
     return (low_bits & (step->operation->bytes - 1U)) == 0 ||
            check_alignment(walk, step, instruction->mask);
@@ -265,7 +285,7 @@ enum adamem_status adm_warp_run(struct adm_warp *warp, const struct adm_warp_set
     const struct adm_step *next = steps + warp->position;
     struct adamem_instruction *out = warp->instructions;
     const struct adamem_instruction *out_end = out + setting->batch_capacity;
-    uint32_t lists_used = 0;
+    struct room room = {warp->rows, warp->lists};
     uint32_t alive = warp->alive;
     /* Every program ends in a return of all lanes, and every trip of a loop issues a branch. */
     while (out < out_end) {
@@ -289,11 +309,10 @@ enum adamem_status adm_warp_run(struct adm_warp *warp, const struct adm_warp_set
             }
         } else if (step->action == ADM_ACTION_ACCESS) {
             instruction->mask = step->is_elected ? mask & (0 - mask) : mask;
-            if (!address(&walk, step, instruction, warp->lists[lists_used])) {
+            if (!address(&walk, step, instruction, &room)) {
                 return ADAMEM_INVALID;
             }
-            lists_used += instruction->stride == ADAMEM_STRIDE_LIST;
-            out_end = lists_used == setting->list_capacity ? out : out_end;
+            out_end = room.list == warp->lists + setting->list_capacity ? out : out_end;
         } else if (step->action == ADM_ACTION_RETURN) {
             alive &= ~mask;
             out_end = alive == 0 ? out : out_end;

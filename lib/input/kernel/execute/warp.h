@@ -17,6 +17,7 @@ struct adm_warp {
     uint32_t alive; /* the lanes that have not returned */
     struct adamem_instruction *instructions;
     uint64_t (*lists)[ADAMEM_LANES];
+    struct adm_rows *rows; /* room for as many as a batch has accesses */
 };
 
 /* What a warp needs to know beyond its own state. */
@@ -28,6 +29,7 @@ struct adm_warp_setting {
     uint32_t warp;
     uint32_t batch_capacity;
     uint32_t list_capacity;
+    bool takes_rows; /* the caller knows ADM_STRIDE_ROWS */
 };
 
 /* Fills the warp's `instructions`, and gives their number in `count`. */
