@@ -79,6 +79,7 @@ enum adamem_cache_flag {
     ADAMEM_CACHE_EVICT_FIRST = 2, /* .EF */
     ADAMEM_CACHE_EVICT_LAST = 4,  /* .EL */
     ADAMEM_CACHE_NO_ALLOCATE = 8, /* .NA: a miss takes no L1 line */
+    ADAMEM_CACHE_FLOAT = 8,       /* in an atomic, which takes none anyway: it adds floats */
     ADAMEM_CACHE_FETCH_HALF = 16, /* .LTC64B: an L2 miss fetches the aligned half line */
     ADAMEM_CACHE_FETCH_LINE = 32, /* .LTC128B: an L2 miss fetches the whole line */
     ADAMEM_CACHE_FETCH_PAIR = 64  /* .LTC256B: and the other line of the aligned pair too */

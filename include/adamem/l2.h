@@ -8,7 +8,8 @@
  *
  * Measured: the geometry, the request rate, replacement and cleaning.
  * Inferred: the widths of the input and the ports.
- * Assumed: the limit on misses in flight, and the rate of atomics.
+ * Measured on Hopper: the rate of atomics.
+ * Assumed: the limit on misses in flight.
  */
 #ifndef ADAMEM_L2_H
 #define ADAMEM_L2_H
@@ -43,6 +44,7 @@ struct adamem_l2_desc {
     uint32_t lookups_per_cycle;                 /* 0 for 1 */
     uint32_t input_bytes_per_cycle; /* of stores, which loads wait behind; 0 for no limit */
     uint32_t byte_mask_cycles;      /* more at the input for a store to part of a sector */
+    uint32_t float_atomic_cycles;   /* from one floating-point addition to the next on its sector */
 };
 
 struct adamem_l2;

@@ -24,6 +24,13 @@ struct data_port {
     uint16_t cycles[ADAMEM_MAX_SECTORS + 1]; /* by number of sectors */
 };
 
+/* The last floating-point atomic. Another on the same sectors must wait for its sum. */
+struct float_sum {
+    uint64_t address;
+    uint32_t sectors;
+    uint64_t done;
+};
+
 struct adamem_l2 {
     struct adamem_link retry_timer;
     struct adm_domain *domain;
@@ -34,6 +41,7 @@ struct adamem_l2 {
     uint16_t input_cycles[ADAMEM_MAX_SECTORS + 1]; /* of a store, by number of sectors */
     struct data_port read_port;
     struct data_port write_port;
+    struct float_sum float_sum;
     struct adm_mshrs mshrs;
     ADM_POOL(struct adamem_request) write_back_buffer;
     /* Reads and write-backs leave apart, so that neither can block the other. */
@@ -154,6 +162,18 @@ static void answer(struct adamem_l2 *l2, struct adamem_request *request, uint64_
     adm_respond(request, adm_time_of(l2->domain, cycle + l2->desc.latency_cycles));
 }
 
+/* Starts a floating-point atomic, and returns how long it first holds the port idle. */
+static uint64_t wait_for_sum(struct adamem_l2 *l2, const struct adamem_request *atomic,
+                             uint64_t cycle)
+{
+    struct float_sum *sum = &l2->float_sum;
+    bool depends = sum->address == atomic->address && (sum->sectors & atomic->sectors) != 0;
+    uint64_t start = depends ? adm_max(cycle, sum->done) : cycle;
+    *sum = (struct float_sum){atomic->address, atomic->sectors,
+                              start + (atomic->conflicts + 1ULL) * l2->desc.float_atomic_cycles};
+    return start - cycle;
+}
+
 /* Passes a store's or an atomic's data through the write port, and returns when that ends. */
 static uint64_t write_data(struct adamem_l2 *l2, const struct adamem_request *request,
                            uint64_t cycle)
@@ -161,9 +181,14 @@ static uint64_t write_data(struct adamem_l2 *l2, const struct adamem_request *re
     uint64_t cycles = (uint64_t)l2->desc.store_overhead_cycles +
                       l2->write_port.cycles[adm_sector_count(request->sectors)] +
                       (uint64_t)request->conflicts * l2->desc.atomic_cycles;
+    uint64_t summed = 0;
+    if (adm_is_atomic(request->op) && (request->cache & ADAMEM_CACHE_FLOAT)) {
+        cycles += wait_for_sum(l2, request, adm_max(cycle, l2->write_port.free));
+        summed = l2->float_sum.done;
+    }
     l2->counters.write_port_cycles += cycles;
     count_bytes(l2, &l2->write_port, &l2->counters.write_bytes, request);
-    return adm_book(&l2->write_port.free, cycle, cycles) + cycles;
+    return adm_max(adm_book(&l2->write_port.free, cycle, cycles) + cycles, summed);
 }
 
 /*

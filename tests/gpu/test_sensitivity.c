@@ -98,7 +98,10 @@ static void chain(struct warp *warp)
         emit_strided(warp, reading(global(ADAMEM_OP_LOAD, 4, DATA), DATA), FULL_MASK,
                      heap + i / 2 % 20 * PAGE + i / 2 * LINE, 4);
     }
-    emit_strided(warp, reading(global(ADAMEM_OP_ATOMIC, 4, DATA), DATA), FULL_MASK, heap, 0);
+    struct adamem_operation atomic = reading(global(ADAMEM_OP_ATOMIC, 4, DATA), DATA);
+    emit_strided(warp, atomic, FULL_MASK, heap, 0);
+    atomic.cache = ADAMEM_CACHE_FLOAT;
+    emit_strided(warp, atomic, FULL_MASK, heap, 0);
     wait_for(warp, DATA);
     for (int i = 0; i < 20; i++) {
         emit_strided(warp, global(ADAMEM_OP_STORE, 4, DATA), 1, heap, 0);

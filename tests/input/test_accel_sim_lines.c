@@ -40,7 +40,7 @@ static const struct {
     {ALL "1 R2 LDG.S16 0 4 1 0x10 2\n", "load.global.2 r2x1 @10+2\n", ""},
     {ALL "1 R8 LDG.E.LTC128B.128 1 R2 16 1 0x10 16\n", "load.global.16 =32 r8x4 <2,3 @10+16\n", ""},
     {ALL "0 STG.E.64 2 R2 R6 8 1 0x10 8\n", "store.global.8 <2,3,6,7 @10+8\n", ""},
-    {ALL "0 RED.E.ADD.F64.RN 2 R2 R6 4 1 0x10 8\n", "reduce.global.8 <2,3,6,7 @10+8\n", ""},
+    {ALL "0 RED.E.ADD.F64.RN 2 R2 R6 4 1 0x10 8\n", "reduce.global.8 =8 <2,3,6,7 @10+8\n", ""},
     {ALL "1 R253 LDS.128 1 R254 16 1 0x0 16\n", "load.shared.16 r253x2 <254 @0+16\n", ""},
     {ALL "1 R4 LDSM.16.M88.2 1 R2 2 1 0x40 16\n", "load.shared.16 r4x2 <2 /ffff @40+16\n", ""},
     {ALL "1 R4 LDSM.16.MT88.4 1 R2 2 1 0x40 16\n", "load.shared.16 r4x4 <2 @40+16\n", ""},

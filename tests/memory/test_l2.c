@@ -229,6 +229,19 @@ START_TEST(lanes_of_an_atomic_on_one_address_take_turns)
 }
 END_TEST
 
+START_TEST(a_float_atomic_waits_for_the_sum_before_it)
+{
+    desc.float_atomic_cycles = 7;
+    create();
+    struct adamem_request atomic = line_request(ADAMEM_OP_REDUCTION, 0, 1);
+    ck_assert_double_lt(interval_ns(atomic), 7);
+    atomic.cache = ADAMEM_CACHE_FLOAT;
+    ck_assert_double_eq(interval_ns(atomic), 7);
+    atomic.conflicts = 31;
+    ck_assert_double_eq(interval_ns(atomic), 32 * 7);
+}
+END_TEST
+
 START_TEST(the_limit_on_misses_stalls_the_sender)
 {
     desc.max_misses = 3;
@@ -382,6 +395,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_atomic_miss_reads_dram_and_leaves_the_sector_dirty,
                         ADAMEM_OP_ATOMIC, ADAMEM_OP_REDUCTION + 1);
     tcase_add_test(tests, lanes_of_an_atomic_on_one_address_take_turns);
+    tcase_add_test(tests, a_float_atomic_waits_for_the_sum_before_it);
     tcase_add_test(tests, the_limit_on_misses_stalls_the_sender);
     tcase_add_test(tests, a_refusal_below_loses_nothing);
     tcase_add_test(tests, the_policy_sees_who_asks);

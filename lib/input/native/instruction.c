@@ -46,6 +46,7 @@ static const struct {
     {"evict_first", ADAMEM_CACHE_EVICT_FIRST},
     {"evict_last", ADAMEM_CACHE_EVICT_LAST},
     {"no_allocate", ADAMEM_CACHE_NO_ALLOCATE},
+    {"float", ADAMEM_CACHE_FLOAT},
     {"fetch64", ADAMEM_CACHE_FETCH_HALF},
     {"fetch128", ADAMEM_CACHE_FETCH_LINE},
     {"fetch256", ADAMEM_CACHE_FETCH_LINE | ADAMEM_CACHE_FETCH_PAIR},
@@ -126,7 +127,8 @@ static enum adamem_status parse_cache(struct adm_words *words, uint8_t *flags)
         if (i == ADM_COUNT(cache_operators)) {
             return adm_words_expected(
                 words,
-                "ca, cg, cs, evict_first, evict_last, no_allocate, fetch64, fetch128 or fetch256");
+                "ca, cg, cs, evict_first, evict_last, no_allocate, float, fetch64, fetch128 or "
+                "fetch256");
         }
         *flags |= cache_operators[i].flags;
         if (*after != ',') {

@@ -219,6 +219,9 @@ static struct adm_rvalue call_atomic(const struct call *call)
     struct adm_node *access = adm_access(call->lowering, &element, op, in, count);
     struct adm_rvalue result = {adm_term_of(access), element.type};
     access->is_elected = aggregated;
+    if (element.type.kind != ADM_TYPE_INTEGER && call->detail != EXCHANGES) {
+        access->operation.cache |= ADAMEM_CACHE_FLOAT;
+    }
     if (aggregated && call->is_used) {
         /* The elected lane passes the result round, and each lane adds its own offset. */
         result = spend(call->lowering, ADAMEM_UNIT_SHUFFLE, result);
