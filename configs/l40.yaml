@@ -3,6 +3,9 @@
 version: 1
 extend: rtx4090
 
+gpu:
+  launch_overhead_ns: 1170      # ns; fitted to short kernels launched back to back (RRZE)
+
 dispatch:
   blocks_per_ns: 1.9            # blocks/ns; inferred from streams of small blocks (RRZE)
 
@@ -15,7 +18,6 @@ l1:
 
 crossbar:
   groups: 12                    # GPCs; inferred from the SM count
-  group_bytes_per_cycle: 235    # bytes/cycle; fitted to two curves of L2 bandwidth (RRZE)
   request_cycles: 85            # cycles; fitted to an L2 hit's 273.6 SM cycles (RRZE)
   response_cycles: 74           # cycles; fitted with request_cycles (RRZE)
 
@@ -24,10 +26,7 @@ l2:
 
 dram:
   data_rate_gbps: 18            # Gb/s; documented (NVIDIA)
-  write_batch: 48               # requests; fitted to a stream of loads and stores (RRZE)
   latency_ns: 103.5             # ns; fitted to a load's 625 SM cycles (RRZE)
-  rrd_ns: 3.5                   # ns; assumed: RAM2's cycles at this data rate
-  faw_ns: 12.8                  # ns; assumed, as rrd_ns
   capacity_mib: 49152           # MiB; documented (NVIDIA)
 
 map:

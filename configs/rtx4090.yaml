@@ -18,6 +18,7 @@
 #   RRZE    RRZE-HPC/gpu-benches at 1038c5d (an L40)
 #   PING    smallscientist1/cuda_microbenchmark at 8d47295
 #   EPPIE   Eppie/learn-cuda at 4a9e851
+#   DIRTY   R. Thongjampa and C. Wathanathonnan, blacktile-labs/l2-dirty at da763ef (CC BY 4.0)
 #   NCU     Nsight Compute's guide, and public reports from RTX 4090s
 #   H200    Nsight Compute counts of single warp accesses on an H200 (Hopper)
 #   NVIDIA  NVIDIA's published specifications
@@ -27,7 +28,7 @@ version: 1
 
 gpu:
   seed: 1                       # no unit; assumed: any number will do
-  launch_overhead_ns: 1400      # ns; fitted to the vector add's 10.78 us (RUN)
+  launch_overhead_ns: 1500      # ns; fitted to short kernels timed one at a time (RUN, EPPIE)
 
 memory:
   line_bytes: 128               # bytes; measured (READ)
@@ -104,7 +105,7 @@ l1:
   carveout: data                # name; inferred from the knees of chases (H200)
   reserved_bytes: 7168          # bytes; measured on Hopper (H200)
   latency_cycles: 40            # cycles; measured (READ); other chases find 34 to 43
-  max_misses: 256               # requests; assumed
+  max_misses: 128               # requests; assumed: the least that simulators take
   max_stores: 256               # requests; assumed
 
 tlb:
@@ -122,11 +123,12 @@ crossbar:
   slice_requests_per_cycle: 1   # requests/cycle; measured (READ)
   requests_per_cycle: 2         # requests/cycle; measured (READ)
   bytes_per_cycle: 32           # bytes/cycle; measured (READ, WRITE)
-  group_bytes_per_cycle: 256    # bytes/cycle; inferred from an L40's L2 bandwidth (RRZE)
+  group_bytes_per_cycle: 228    # bytes/cycle; fitted to an L40's two curves of L2 bandwidth (RRZE)
   store_flits_per_cycle: 8      # flits/cycle; assumed: as wide as the responses
   header_flits: 1               # flits; assumed
   input_entries: 16             # requests; assumed
-  output_entries: 64            # requests; assumed: four groups can keep a slice busy
+  output_entries: 96            # requests; fitted to ping-pong copies and L2 reads (PING)
+  store_credits: 4              # credits; assumed: one for each sector of a line
   request_cycles: 100           # cycles; fitted to an L2 hit's 127.4 ns (READ); the split is assumed
   response_cycles: 90           # cycles; fitted with request_cycles (READ)
 
@@ -155,8 +157,9 @@ l2:
   input_bytes_per_cycle: 32     # bytes/cycle; inferred from the counters of a copy (NCU)
   byte_mask_cycles: 1           # cycles; inferred from naive transposes (EPPIE)
   store_overhead_cycles: 0      # cycles; assumed: a store's header costs only the crossbar
-  atomic_cycles: 3              # cycles; measured for floats (H200); an integer takes less
-  port_queue_cycles: 128        # cycles; fitted to the smallest ping-pong copy (PING)
+  atomic_cycles: 1              # cycles; measured on Hopper as 1.25 (H200)
+  float_atomic_cycles: 3        # cycles; measured on Hopper (H200), and about so on Ada
+  port_queue_cycles: 128        # cycles; assumed
   max_misses: 512               # requests; assumed: enough to fill dram.read_entries
   max_write_backs: 256          # requests; assumed
 
@@ -176,9 +179,9 @@ dram:
   ecc: false                    # name; documented (NVIDIA): off on GeForce cards
   ecc_bytes: 256                # bytes; fitted to reads on an L40 and an L40S with ECC
   ecc_write_ns: 3               # ns; fitted to writes on an L40 with ECC
-  read_entries: 352             # requests; fitted to the strided copy (EPPIE)
-  write_entries: 192            # requests; assumed
-  write_batch: 96               # requests; fitted to the large copies and vector adds (EPPIE)
+  read_entries: 176             # requests; fitted to gathers (DIRTY) and the strided copy (EPPIE)
+  write_entries: 128            # requests; fitted to the large copies and vector adds (EPPIE)
+  write_batch: 96               # requests; fitted with write_entries (EPPIE)
   max_row_hits: 64              # requests; assumed
   latency_ns: 93                # ns; fitted to a load's 255.4 ns (READ)
   write_wait_ns: 2000           # ns; assumed
@@ -191,8 +194,8 @@ dram:
   rp_ns: 15.4                   # ns; assumed (RAM2)
   ras_ns: 30.2                  # ns; assumed (RAM2)
   rc_ns: 45                     # ns; assumed (RAM2)
-  rrd_ns: 3.1                   # ns; assumed: RAM2's cycles at this data rate, which PING favours
-  faw_ns: 11.3                  # ns; assumed, as rrd_ns
+  rrd_ns: 2.7                   # ns; fitted to random reads on an RTX 4060 (DIRTY)
+  faw_ns: 10.8                  # ns; assumed: four times rrd_ns
   wr_ns: 15.4                   # ns; assumed (RAM2)
   rtp_ns: 2.3                   # ns; assumed (RAM2)
   wtr_short_ns: 5.1             # ns; assumed (RAM2)

@@ -2,7 +2,7 @@
  * The crossbar between the SMs and the L2 slices.
  *
  *   request:  input port (SM clock) -> the port of the SM's group -> the slice's queue, a fixed
- *             latency long (L2 clock) -> slice
+ *             latency long (its own clock) -> slice
  *   response: a fixed latency -> the port of the SM's group -> input port -> sender
  *
  * Each group has credits for each slice, which come back when the slice has taken its requests. A
@@ -10,7 +10,7 @@
  * group's ports: a store or an atomic is a header, and a flit for each sector.
  *
  * Measured: the rates of an SM's port, and the round trip as a whole.
- * Fitted: the rate of a group's (a GPC's) stores. Assumed: the queues, and its responses' rate.
+ * Fitted: the rate of a group's (a GPC's) responses, and its credits. Assumed: its stores' rate.
  * Left out: distance. On hardware the L2 latency differs from SM to SM by up to a quarter.
  */
 #ifndef ADAMEM_CROSSBAR_H
@@ -44,6 +44,7 @@ struct adamem_crossbar_desc {
     double store_flits_per_cycle;       /* of a group, by the crossbar's clock; 0 for no limit */
     uint32_t header_flits;              /* of a store, beside one for each sector; 0 for 1 */
     uint32_t output_requests_per_cycle; /* into one slice; 0 for no limit */
+    uint32_t store_credits;             /* of `output_entries`, for a request with data; 0 for 1 */
 };
 
 struct adamem_crossbar;

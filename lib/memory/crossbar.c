@@ -23,7 +23,7 @@ struct group {
     uint64_t store_free_ps;    /* when each of its two ports is next free */
     uint64_t response_free_ps;
     struct credits {
-        uint32_t left;
+        int64_t left; /* a store may overdraw them */
         struct adm_queue waiting_inputs;
     } * credits; /* for each output */
 };
@@ -53,7 +53,10 @@ struct output {
     struct adm_queue queue;
     bool stalled;
     uint64_t free_ps;
-    uint64_t *taken; /* how many requests the slice has had from each group */
+    struct freed {
+        uint32_t credits; /* that wait for their batch to be full */
+        uint32_t turn;    /* which of the path's messages takes it */
+    } * freed;            /* for each group */
     struct adamem_port reply;
 };
 
@@ -96,6 +99,16 @@ static uint32_t sectors_sent(const struct adamem_request *request)
     return request->op == ADAMEM_OP_LOAD ? 0 : adm_sector_count(request->sectors);
 }
 
+/*
+ * Data takes room, so fewer stores than loads can wait for a slice. That matters: behind a long
+ * queue of stores the loads of most warps would gather, and move on together to the next slice.
+ */
+static uint32_t credits_of(const struct adamem_crossbar *crossbar,
+                           const struct adamem_request *request)
+{
+    return request->op == ADAMEM_OP_LOAD ? 1 : crossbar->desc.store_credits;
+}
+
 /* The group's side. A request's `route` is its output until it departs, and then its input. */
 
 static void record_request(struct input *input, const struct adamem_request *request,
@@ -128,7 +141,7 @@ static bool can_depart(struct input *input, const struct adamem_request *request
         return false;
     }
     struct credits *credits = &input->group->credits[request->route];
-    if (credits->left == 0) {
+    if (credits->left <= 0) {
         input->lacks_credit = true;
         adm_queue_push(&credits->waiting_inputs, &input->timer);
         return false;
@@ -149,7 +162,7 @@ static void depart(struct input *input, struct adamem_request *request)
     time_ps = adm_book(&input->request_free_ps, adm_max(time_ps, request->time_ps),
                        crossbar->request_ps[sectors]);
     record_request(input, request, time_ps);
-    group->credits[request->route].left--;
+    group->credits[request->route].left -= credits_of(crossbar, request);
 
     struct adm_wire *wire =
         &crossbar->paths[(size_t)request->route * crossbar->desc.groups + input->group_index]
@@ -202,7 +215,7 @@ static void on_credit_arrival(struct adamem_link *message)
     const struct path *path = ADM_CONTAINER(message->owner, struct path, credit);
     struct credits *credits = path->credits;
     credits->left += path->crossbar->credit_batch;
-    while (credits->left != 0 && credits->waiting_inputs.head != NULL) {
+    while (credits->left > 0 && credits->waiting_inputs.head != NULL) {
         struct input *input = adm_queue_pop(&credits->waiting_inputs)->owner;
         input->lacks_credit = false;
         drain_input(input);
@@ -249,19 +262,21 @@ static void post_to_group(const struct output *output, struct adm_wire *wire,
 
 static uint32_t credit_messages(const struct adamem_crossbar *crossbar)
 {
-    return crossbar->desc.output_entries / crossbar->credit_batch;
+    return (crossbar->desc.output_entries + crossbar->desc.store_credits - 1) /
+           crossbar->credit_batch;
 }
 
 static void deliver(struct output *output, struct adamem_link *message)
 {
     const struct adamem_crossbar *crossbar = output->crossbar;
     struct path *path = ADM_CONTAINER(message->owner, struct path, request);
-    uint64_t taken = ++output->taken[path->group];
-    if ((taken & (crossbar->credit_batch - 1)) == 0) {
-        uint64_t turn = taken / crossbar->credit_batch % credit_messages(crossbar);
-        post_to_group(output, &path->credit, &path->credit_messages[turn], 0);
-    }
     struct adamem_request *request = adm_request_of(message);
+    struct freed *freed = &output->freed[path->group];
+    for (freed->credits += credits_of(crossbar, request); freed->credits >= crossbar->credit_batch;
+         freed->credits -= crossbar->credit_batch) {
+        post_to_group(output, &path->credit, &path->credit_messages[freed->turn], 0);
+        freed->turn = (freed->turn + 1) % credit_messages(crossbar);
+    }
     request->reply = &output->reply;
     request->time_ps =
         adm_book(&output->free_ps, output->domain->clock->now_ps, crossbar->output_ps);
@@ -382,6 +397,7 @@ static enum adamem_status create(const struct adamem_crossbar_desc *given,
         ADM_REQUIRE("crossbar", adm_is_receiver(desc.below[i]));
     }
     desc.groups = (uint32_t)adm_min(desc.groups, desc.inputs);
+    desc.store_credits = (uint32_t)adm_min(adm_max(desc.store_credits, 1), desc.output_entries);
     desc.header_flits = (uint32_t)adm_max(desc.header_flits, 1);
     struct adm_domain *domain = NULL;
     enum adamem_status status = ADAMEM_OK;
@@ -420,7 +436,7 @@ static enum adamem_status create(const struct adamem_crossbar_desc *given,
             .crossbar = crossbar,
             .paths = &crossbar->paths[(size_t)i * desc.groups],
             .below = desc.below[i],
-            .taken = adm_arena_take(arena, desc.groups, sizeof *output->taken),
+            .freed = adm_arena_take(arena, desc.groups, sizeof *output->freed),
             .reply = {sizeof output->reply, output, .respond = on_respond, .wake = on_wake}};
         ADM_TRY(
             adm_clock_domain(output_clocks[i * stride], desc.clock_mhz, &output->domain, error));

@@ -233,6 +233,16 @@ START_TEST(a_credit_takes_the_round_trip_to_come_back)
 }
 END_TEST
 
+START_TEST(a_store_takes_more_credits_than_a_load)
+{
+    desc.output_entries = desc.store_credits = 4;
+    create();
+    burst(0, ADAMEM_OP_STORE, 1, 0);
+    rig_drain();
+    ck_assert_uint_eq(arrival_span_ns(&below[0]), (BURST - 1) * (REQUEST_NS + RESPONSE_NS));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -243,6 +253,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, load_data_returns_at_the_inputs_width);
     tcase_add_loop_test(tests, only_inputs_of_one_group_share_its_port, 1, 3);
     tcase_add_loop_test(tests, a_groups_stores_take_a_flit_more_than_their_sectors, 1, 3);
+    tcase_add_test(tests, a_store_takes_more_credits_than_a_load);
     tcase_add_test(tests, a_blocked_slice_fills_its_queue_and_then_stalls_the_sender);
     tcase_add_test(tests, a_blocked_slice_holds_up_only_the_inputs_that_want_it);
     tcase_add_test(tests, inputs_that_wait_for_one_slice_take_turns);

@@ -148,8 +148,7 @@ static void decode_access(struct word root, struct word modifiers, struct adm_sa
             operation->cache |= cache_operators[i].flag;
         }
     }
-    if (is_in(root, " ATOM ATOMG RED REDG ") &&
-        has_any(modifiers, " F16x2 BF16x2 F32 F64 ")) {
+    if (is_in(root, " ATOM ATOMG RED REDG ") && has_any(modifiers, " F16x2 BF16x2 F32 F64 ")) {
         operation->cache |= ADAMEM_CACHE_FLOAT;
     }
     /* A bare .SYS, as Turing prints on every load, is a weak access that L1 may serve. */
