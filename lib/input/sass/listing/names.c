@@ -55,7 +55,7 @@ char *adm_plain_name(const char *mangled)
     return name;
 }
 
-/* Passes over what is only spelling: blanks, and the "ul" of "128ul". */
+/* Passes over what is only spelling: blanks, the "ul" of "128ul", and the type of "(order)1". */
 static const char *skip_spelling(const char *start, const char *at)
 {
     const char *number = at;
@@ -65,7 +65,9 @@ static const char *skip_spelling(const char *start, const char *at)
     if (number < at && number > start && strchr("<, -)", number[-1])) {
         at += strspn(at, "ul");
     }
-    return adm_skip_blanks(at);
+    at = adm_skip_blanks(at);
+    const char *close = *at == '(' ? strchr(at, ')') : NULL;
+    return close && (adm_is_digit(close[1]) || close[1] == '-') ? close + 1 : at;
 }
 
 /* The place in `name` after `wanted`, if it starts with that. */
@@ -99,6 +101,7 @@ static enum fit fit_of(const char *name, const char *wanted)
 }
 
 struct search {
+    uint32_t ordinal; /* of the one that is wanted among several, or 0 */
     enum fit best;
     size_t count;
     struct adm_text candidates; /* those that fit best */
@@ -116,6 +119,7 @@ static bool consider(struct search *search, const struct adm_label *label, const
     if (fit > search->best) {
         search->best = fit;
         search->count = search->candidates.length = 0;
+        search->found = NULL;
     }
     if (fit == search->best) {
         /* Only overloads differ in nothing but their parameters. */
@@ -123,18 +127,20 @@ static bool consider(struct search *search, const struct adm_label *label, const
         adm_text_add(&search->candidates, "%s%.*s%s", search->count++ ? "; " : "",
                      (int)adm_min(length, MAX_SHOWN_LENGTH), name,
                      length > MAX_SHOWN_LENGTH ? "..." : "");
-        search->found = label;
+        search->found =
+            search->ordinal == 0 || search->count == search->ordinal ? label : search->found;
     }
     free(name);
     return true;
 }
 
-enum adamem_status adm_listing_find(const struct adm_listing *listing, const char *name,
-                                    bool is_kernel, const struct adm_label **found,
-                                    struct adamem_error *error)
+static enum adamem_status find(const struct adm_listing *listing, const char *name,
+                               uint32_t ordinal, bool is_kernel, const struct adm_label **found,
+                               struct adamem_error *error)
 {
     char candidates[sizeof error->message] = "none";
-    struct search search = {.candidates = {candidates, sizeof candidates, .fixed = true}};
+    struct search search = {.ordinal = ordinal,
+                            .candidates = {candidates, sizeof candidates, .fixed = true}};
     for (const struct adm_label *label = listing->labels; label; label = label->next) {
         bool is_candidate = is_kernel ? label->is_kernel : label->is_variable && label->section;
         if (is_candidate && !consider(&search, label, name)) {
@@ -147,11 +153,28 @@ enum adamem_status adm_listing_find(const struct adm_listing *listing, const cha
                                     listing->name, name, candidates)
                          : ADAMEM_END;
     }
-    if (search.count > 1) {
-        return adm_fail(error, ADAMEM_INVALID,
-                        "'%.100s' fits %zu %ss; name one of them, in quotes: %s", name,
-                        search.count, what, candidates);
+    if (!search.found || (search.count > 1 && ordinal == 0)) {
+        return adm_fail(
+            error, ADAMEM_INVALID,
+            "'%.100s' fits %zu %ss; name one of them, or number it as in \"%.100s#1\": %s", name,
+            search.count, what, name, candidates);
     }
     *found = search.found;
     return ADAMEM_OK;
+}
+
+enum adamem_status adm_listing_find(const struct adm_listing *listing, const char *name,
+                                    bool is_kernel, const struct adm_label **found,
+                                    struct adamem_error *error)
+{
+    uint32_t ordinal = 0;
+    const char *mark = strrchr(name, '#');
+    bool is_numbered = mark && adm_at_line_end(adm_scan_count(mark + 1, &ordinal));
+    char *bare =
+        adm_text_format("%.*s", (int)(is_numbered ? (size_t)(mark - name) : strlen(name)), name);
+    enum adamem_status status =
+        bare ? find(listing, bare, is_numbered ? ordinal : 0, is_kernel, found, error)
+             : adm_no_memory(error);
+    free(bare);
+    return status;
 }
