@@ -20,9 +20,13 @@ uint32_t adm_cache_set_of(const struct adamem_cache *cache, uint64_t address)
     uint64_t line = address >> cache->line_shift;
     uint32_t set = cache->desc.index != NULL ? adm_hash_index(cache->desc.index, address)
                                              : (uint32_t)(line % cache->desc.sets);
-    /* The lines of a set that is out of use spread over the others. */
-    return set < cache->set_count ? set
-                                  : (uint32_t)((adm_mix(line) >> 32) * cache->set_count >> 32);
+    if (set < cache->set_count) {
+        return set;
+    }
+    /* A set that is out of use joins another if they pair off evenly. If not, its lines spread. */
+    return cache->desc.sets % cache->set_count == 0
+               ? set % cache->set_count
+               : (uint32_t)((adm_mix(line) >> 32) * cache->set_count >> 32);
 }
 
 static inline struct adm_line *match_tag(const struct adamem_cache *cache, struct adm_set *set,

@@ -404,6 +404,10 @@ void adamem_l1_carve(struct adamem_l1 *l1, uint64_t bytes)
     uint64_t ways = full->ways;
     uint64_t lines = sets * ways - adm_min(sets * ways - 1, adm_divide_up(bytes, full->line_bytes));
     if (l1->desc.carveout == ADAMEM_CARVEOUT_DATA) {
+        /* Sets with room for a line or two would thrash, as the shared data store does not. */
+        while (sets % 2 == 0 && lines <= sets / 2 * ways) {
+            sets /= 2;
+        }
         sets = adm_min(sets, lines);
     } else {
         if (l1->desc.carveout == ADAMEM_CARVEOUT_SETS) {
