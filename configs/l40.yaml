@@ -18,6 +18,7 @@ l1:
 
 crossbar:
   groups: 12                    # GPCs; inferred from the SM count
+  group_bytes_per_cycle: 228    # bytes/cycle; fitted to two curves of L2 bandwidth (RRZE)
   request_cycles: 85            # cycles; fitted to an L2 hit's 273.6 SM cycles (RRZE)
   response_cycles: 74           # cycles; fitted with request_cycles (RRZE)
 

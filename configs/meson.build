@@ -16,5 +16,6 @@ preset_files = files(
   'l4.yaml',
   'rtx4060.yaml',
   'rtx4060ti.yaml',
+  'hopper-sm.yaml',
 )
 install_data(preset_files, install_dir: get_option('datadir') / 'adamem' / 'configs')

@@ -21,6 +21,7 @@
 #   DIRTY   R. Thongjampa and C. Wathanathonnan, blacktile-labs/l2-dirty at da763ef (CC BY 4.0)
 #   NCU     Nsight Compute's guide, and public reports from RTX 4090s
 #   H200    Nsight Compute counts of single warp accesses on an H200 (Hopper)
+#   PIPES   The kernels of tests/cuda/pipes, timed on an H100 (Hopper)
 #   NVIDIA  NVIDIA's published specifications
 #   TABLES  The same at second hand, in voidful/gpu-info-api at 03a6b34
 #   RAM2    Ramulator 2's GDDR6 timings at 14 Gb/s; GDDR6X timings are not public
@@ -55,7 +56,8 @@ sm:
   carveout_kib: [0, 8, 16, 32, 64, 100]  # KiB; documented (NVIDIA)
   block_start_cycles: 390       # cycles; fitted to streams at low occupancy (RRZE)
   store_exit_cycles: 100        # cycles; fitted with block_start_cycles (RRZE)
-  barrier_cycles: 20            # cycles; assumed
+  barrier_cycles: 12            # cycles; measured on Hopper (PIPES)
+  barrier_interval_cycles: 2    # cycles; measured on Hopper (PIPES)
   branch_cycles: 10             # cycles; measured on Hopper (H200)
   source_hold_cycles: 9         # cycles; measured on Ampere (HUE)
   fma_latency_cycles: 4         # cycles; measured on Ampere (HUE)
@@ -65,12 +67,12 @@ sm:
   imad_interval_cycles: 2       # cycles; documented (NVIDIA)
   fp64_latency_cycles: 40       # cycles; assumed
   fp64_interval_cycles: 16      # cycles; measured on Ampere (HUE), one unit for the SM
-  mufu_latency_cycles: 21       # cycles; assumed
-  mufu_interval_cycles: 8       # cycles; assumed
+  mufu_latency_cycles: 17       # cycles; measured on Hopper (PIPES)
+  mufu_interval_cycles: 8       # cycles; measured on Hopper (PIPES)
   tensor_latency_cycles: 20     # cycles; measured on Ampere as 16 to 24 (HUE)
   tensor_interval_cycles: 16    # cycles; assumed
-  special_latency_cycles: 24    # cycles; assumed
-  special_interval_cycles: 2    # cycles; assumed
+  special_latency_cycles: 28    # cycles; measured on Hopper for a constant load (PIPES)
+  special_interval_cycles: 8    # cycles; measured on Hopper, likewise (PIPES)
 
 lsu:
   queue_entries: 5              # accesses; measured on Ampere (HUE)
@@ -123,7 +125,7 @@ crossbar:
   slice_requests_per_cycle: 1   # requests/cycle; measured (READ)
   requests_per_cycle: 2         # requests/cycle; measured (READ)
   bytes_per_cycle: 32           # bytes/cycle; measured (READ, WRITE)
-  group_bytes_per_cycle: 228    # bytes/cycle; fitted to an L40's two curves of L2 bandwidth (RRZE)
+  group_bytes_per_cycle: 220    # bytes/cycle; fitted to three rates of L2 reads (LUO, PING)
   store_flits_per_cycle: 8      # flits/cycle; assumed: as wide as the responses
   header_flits: 1               # flits; assumed
   input_entries: 16             # requests; assumed

@@ -56,6 +56,7 @@ struct adamem_sm_desc {
     uint32_t branch_cycles;        /* from a taken branch to its target */
     uint32_t source_hold_cycles;   /* until a memory or special instruction frees its sources */
     uint32_t imad_interval_cycles; /* between integer multiplies, which have the FMA's latency */
+    uint32_t barrier_interval_cycles; /* between two warps' arrivals at the SM's barriers */
 };
 
 struct adamem_sm;

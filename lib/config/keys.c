@@ -66,6 +66,7 @@ const struct adm_key adm_keys[] = {
     CYCLES("sm.store_exit_cycles", sm.store_exit_cycles, 0,
            "A block keeps its place at least so long after its last store"),
     CYCLES("sm.barrier_cycles", sm.barrier_cycles, 0, "From the last arrival to the release"),
+    CYCLES("sm.barrier_interval_cycles", sm.barrier_interval_cycles, 0, "Between two warps' arrivals at the SM's barriers"),
     CYCLES("sm.branch_cycles", sm.branch_cycles, 0, "From a taken branch to its target"),
     CYCLES("sm.source_hold_cycles", sm.source_hold_cycles, 0,
            "Until a memory or special instruction frees its sources"),

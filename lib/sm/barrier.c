@@ -5,6 +5,8 @@
  *   warp 0  ---- BAR.SYNC ..........|----->
  *   warp 1  ---------- BAR.SYNC ....|----->      all go on `barrier_cycles` after the last arrival
  *   warp 2  --- BAR.ARV ------------------>
+ *
+ * One unit counts the arrivals of the whole SM, one at a time, so a larger block waits longer.
  */
 #include "sm/sm.h"
 
@@ -53,6 +55,9 @@ void adm_barrier_arrive(struct adamem_sm *sm, struct adm_warp *warp, uint64_t cy
     const struct adamem_operation *operation = warp->decoded->operation;
     struct adm_block *block = warp->block;
     struct adm_barrier *barrier = &block->barriers[operation->barrier];
+    if (!sm->kernel->untimed) {
+        cycle = adm_book(&sm->barriers_free, cycle, sm->desc.barrier_interval_cycles);
+    }
     barrier->arrived++;
     barrier->expected = (uint16_t)adm_divide_up(operation->barrier_threads, ADAMEM_LANES);
     if (!(operation->flags & ADAMEM_OPERATION_ARRIVE)) {

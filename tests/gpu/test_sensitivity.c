@@ -202,6 +202,7 @@ static const struct workload {
     const char *settings;
 } workloads[] = {
     {"gpu sm lsu shared_memory", pipeline, 1, 1, 0, 4096, SMALL},
+    {"sm", pipeline, 1, 4, 0, 4096, SMALL},
     {"sm", conflicts, 1, 1, 0, 0, SMALL "sm.reuse_operands=0 sm.register_read_cycles=1"},
     {"sm", conflicts, 1, 1, 0, 0, SMALL "sm.reuse_operands=1 sm.register_read_cycles=1"},
     {"sm", compiled, 1, 1, 0, 0, SMALL},

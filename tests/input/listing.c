@@ -42,7 +42,7 @@ static void list_operation(struct listing *out, const struct adamem_operation *o
 {
     static const char *const units[] = {"fma",     "alu",     "fp64",    "mufu",
                                         "tensor",  "special", "control", "",
-                                        "barrier", "commit",  "wait",    "invalidate"};
+                                        "barrier", "commit",  "wait",    "invalidate", "imad", "shuffle"};
     static const char *const ops[] = {"load", "store", "atomic", "reduce", "fence"};
     static const char *const spaces[] = {"global", "shared", "local"};
     static const char *const scopes[] = {"device", "block", "system"};

@@ -45,14 +45,14 @@ static const struct {
     {ALL "1 R4 LDSM.16.M88.2 1 R2 2 1 0x40 16\n", "load.shared.16 r4x2 <2 /ffff @40+16\n", ""},
     {ALL "1 R4 LDSM.16.MT88.4 1 R2 2 1 0x40 16\n", "load.shared.16 r4x4 <2 @40+16\n", ""},
     {ALL "0 STL.64 2 R1 R4 8 1 0xfffbd0 0\n", "store.local.8 <1,4,5 @fffbd0+0\n", ""},
-    {ALL "1 R4 IMAD.WIDE 3 R6 R7 R8 0\n", "fma r4x2 <6,7,8,9\n", ""},
+    {ALL "1 R4 IMAD.WIDE 3 R6 R7 R8 0\n", "imad r4x2 <6,7,8,9\n", ""},
     {ALL "1 R4 DFMA 3 R6 R6 R255 0\n", "fp64 r4x2 <6,7\n", ""},
     {ALL "1 R4 F2F.F64.F32 1 R6 0\n" ALL "1 R4 F2F.F32.F64 1 R6 0\n" ALL "1 R4 I2F.S64 1 R6 0\n",
      "mufu r4x2 <6\nmufu r4x1 <6,7\nmufu r4x1 <6,7\n", ""},
     {ALL "1 R255 IADD3 3 R255 UR4 R1 0\n" ALL "1 UR4 ULDC.64 0 0\n", "alu <1\ncontrol\n", ""},
 
     /* Where a predicate is operand 0, the result is listed as the first source. */
-    {ALL "0 SHFL.BFLY 2 R5 R4 0\n", "special r5x1 <4\n", ""},
+    {ALL "0 SHFL.BFLY 2 R5 R4 0\n", "shuffle r5x1 <4\n", ""},
     {ALL "0 ATOMG.E.ADD.STRONG.GPU 3 R5 R2 R7 4 1 0x10 0\n",
      "atomic.global.4 =1 r5x1 <2,3,7 @10+0\n", ""},
     {ALL "1 R5 ATOMS.ADD 2 R2 R7 4 1 0x10 0\n", "atomic.shared.4 r5x1 <2,7 @10+0\n", ""},

@@ -6,8 +6,8 @@ __constant__ unsigned table[64];
 
 // STEP works on `v`, one of CHAINS values that do not depend on each other, and may use `w` too.
 #define CHAINED(name, CHAINS, Type, ...)                                                           \
-    extern "C" __global__ void name##_##CHAINS(unsigned *cycles, unsigned *data, unsigned k,       \
-                                               int rounds)                                         \
+    extern "C" __global__ void __launch_bounds__(1024)                                             \
+        name##_##CHAINS(unsigned *cycles, unsigned *data, unsigned k, int rounds)                  \
     {                                                                                              \
         __shared__ uint4 tile[1024];                                                               \
         [[maybe_unused]] unsigned t = threadIdx.x;                                                 \
