@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A Triton kernel, and how to get its machine code for an Ada card without one.
 
-    triton_softmax.py softmax.cubin
+    softmax.py softmax.cubin
 """
 import sys
 

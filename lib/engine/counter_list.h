@@ -36,7 +36,7 @@
     X(lsu, global_store_requests, "l1.store_requests", "requests", "Global stores with an active lane", "l1tex__t_requests_pipe_lsu_mem_global_op_st") \
     X(lsu, global_store_sectors, "l1.store_sectors", "sectors", "Sectors of global stores", "l1tex__t_sectors_pipe_lsu_mem_global_op_st") \
     X(lsu, global_atomic_requests, "l1.atomic_requests", "requests", "Global atomics and reductions with an active lane", NULL) \
-    X(lsu, global_atomic_sectors, "l1.atomic_sectors", "sectors", "Sectors of global atomics and reductions", NULL) \
+    X(lsu, global_atomic_sectors, "l1.atomic_sectors", "sectors", "Sectors of global atomics and reductions, once for each turn of lanes that share an address", "l1tex__t_sectors_pipe_lsu_mem_global_op_{atom,red}") \
     X(lsu, local_load_requests, "local.load_requests", "requests", "Local loads with an active lane", "l1tex__t_requests_pipe_lsu_mem_local_op_ld") \
     X(lsu, local_load_sectors, "local.load_sectors", "sectors", "Sectors of local loads", "l1tex__t_sectors_pipe_lsu_mem_local_op_ld") \
     X(lsu, local_store_requests, "local.store_requests", "requests", "Local stores with an active lane", "l1tex__t_requests_pipe_lsu_mem_local_op_st") \

@@ -207,6 +207,29 @@ static uint8_t earlier_twins(const struct adamem_access *access, uint32_t lane)
     return twins;
 }
 
+uint32_t adm_coalescer_repeated_sectors(const struct adamem_coalescer *coalescer,
+                                        const struct adamem_access *access)
+{
+    /* A sector is in as many turns as the most lanes that share one address in it. */
+    uint64_t sectors[ADAMEM_LANES];
+    uint8_t repeats[ADAMEM_LANES] = {0};
+    uint32_t count = 0;
+    uint32_t total = 0;
+    for (uint32_t rest = access->mask; rest != 0; rest &= rest - 1) {
+        uint32_t lane = adm_lowest_bit(rest);
+        uint32_t i = 0;
+        sectors[count] = adm_lane_address(access, lane) >> coalescer->sector_shift;
+        while (sectors[i] != sectors[count]) {
+            i++;
+        }
+        count += i == count;
+        bool is_new_turn = earlier_twins(access, lane) > repeats[i];
+        repeats[i] += is_new_turn;
+        total += is_new_turn;
+    }
+    return total;
+}
+
 static uint32_t split_lanes(const struct adamem_coalescer *coalescer,
                             const struct adamem_access *access, struct adamem_line *lines)
 {

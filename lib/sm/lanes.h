@@ -78,6 +78,10 @@ uint64_t adm_shared_memory_word_mask(const struct adamem_shared_memory *memory);
 
 uint32_t adm_coalescer_line_bytes(const struct adamem_coalescer *coalescer);
 
+/* The sectors that an atomic names again in later turns, which Nsight Compute counts again. */
+uint32_t adm_coalescer_repeated_sectors(const struct adamem_coalescer *coalescer,
+                                        const struct adamem_access *access);
+
 /* Whether the lanes of each row are neighbours, or all the same, and none takes turns. */
 static inline bool adm_rows_are_spans(const struct adm_rows *rows,
                                       const struct adamem_access *access)

@@ -111,15 +111,20 @@ static uint32_t count_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *
         count > 1 ? adamem_coalescer_wavefronts(lsu->desc.coalescer, lines, count) : 1;
     uint32_t sectors = 0;
     uint32_t bytes = 0;
+    uint32_t conflicts = 0;
     for (uint32_t i = 0; i < count; i++) {
         sectors += adm_sector_count(lines[i].sectors);
+        conflicts |= lines[i].conflicts;
         bytes += adm_popcount(lines[i].bytes[0]) + adm_popcount(lines[i].bytes[1]);
     }
     struct adm_lsu_counters *counters = &lsu->counters;
     bool load = entry->access.op == ADAMEM_OP_LOAD;
     if (adm_is_atomic(entry->access.op)) {
         counters->global_atomic_requests++;
-        counters->global_atomic_sectors += sectors;
+        counters->global_atomic_sectors +=
+            sectors + (conflicts != 0
+                           ? adm_coalescer_repeated_sectors(lsu->desc.coalescer, &entry->access)
+                           : 0);
     } else if (entry->access.space == ADAMEM_SPACE_LOCAL) {
         *(load ? &counters->local_load_requests : &counters->local_store_requests) += 1;
         *(load ? &counters->local_load_sectors : &counters->local_store_sectors) += sectors;

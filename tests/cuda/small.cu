@@ -66,3 +66,12 @@ __global__ void lonely_barrier()
     if (threadIdx.x < 32) asm volatile("bar.sync 1, 64;");
     else asm volatile("bar.sync 2, 64;");
 }
+
+// The sum that recorded/record.py takes of a kernel's output.
+__global__ void checksum(const unsigned *words, int count, unsigned long long *total)
+{
+    unsigned long long sum = 0;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < count; i += blockDim.x) sum += words[i] * (2ull * i + 1);
+    asm volatile("red.add.u64 [%0], %1;" ::"l"(total), "l"(sum));
+}

@@ -48,6 +48,15 @@ class Short(ToolTest):
 class Long(Short):
     is_long = True
 
+    def test_one_sm_takes_the_cycles_that_it_took(self):
+        errors = {}
+        for row in rows(is_long=True):
+            total = self.total("--config", "hopper-sm", "--set", "gpu.launch_overhead_ns=0",
+                               DATA / "launches" / f"{row['case']}.kernel")
+            errors[row["case"]] = abs(total["cycles"] / int(row["sm_cycles"]) - 1)
+        self.assertLess(sum(errors.values()) / len(errors), 0.03, errors)
+        self.assertLess(max(errors.values()), 0.1, errors)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -2,8 +2,10 @@
 fuzz_targets = [
   'accel_sim',
   'config',
+  'contents',
   'native',
   'kernel',
+  'listing',
   'nvbit',
   'records',
   'tracez',

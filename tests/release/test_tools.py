@@ -62,6 +62,8 @@ def differences(old, new, lasting):
     for place, member, value in leaves(old):
         if member not in types:
             found.add(f"{member} is gone")
+        elif value is None and member.endswith("/array"):
+            continue  # an access that belonged to no array may have been given one
         elif re.fullmatch(lasting, place) and values.get(place, "gone") != value:
             found.add(f"{place} was {value!r} and is {values.get(place, 'gone')!r}")
         elif value is not None and type(value) not in types[member]:

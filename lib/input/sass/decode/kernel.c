@@ -333,6 +333,9 @@ static void read_immediates(struct decoder *decoder)
         operation->barrier_threads = (uint16_t)words[1].flip;
         decoder->kernel->has_computed_barriers |=
             !is_immediate(&words[0]) || !is_immediate(&words[1]);
+        decoder->kernel->has_named_barriers |= decoder->kernel->has_computed_barriers ||
+                                               operation->barrier != 0 ||
+                                               operation->barrier_threads != 0;
     } else if (operation->unit == ADAMEM_UNIT_ASYNC_WAIT) {
         operation->open_groups = (uint16_t)words[0].flip;
     } else if (instruction->compute == adm_compute_gather_predicates ||

@@ -21,6 +21,7 @@ struct adm_kernel {
     uint32_t register_slots; /* it uses none from here on */
     bool has_calls;
     bool has_computed_barriers; /* whose number or thread count is in a register */
+    bool has_named_barriers;    /* any but __syncthreads(): warps may wait at different ones */
 };
 
 /* All of it comes from `memory`. Messages name the listing's line. */

@@ -243,7 +243,8 @@ bool adm_launch_plan(struct adm_launch *launch, struct adm_memory *memory, bool 
     free(origins);
 
     const struct adm_slice *slice = &launch->slice;
-    bool shares_in_block = slice->reads[ADAMEM_SPACE_SHARED] || slice->has_block_vote;
+    bool shares_in_block = slice->reads[ADAMEM_SPACE_SHARED] || slice->has_block_vote ||
+                           launch->kernel->has_named_barriers;
     launch->sharing = slice->writes_global ? ADM_SHARING_GRID
                       : shares_in_block    ? ADM_SHARING_BLOCK
                                            : ADM_SHARING_NONE;
