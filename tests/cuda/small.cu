@@ -75,3 +75,9 @@ __global__ void checksum(const unsigned *words, int count, unsigned long long *t
     for (int i = threadIdx.x; i < count; i += blockDim.x) sum += words[i] * (2ull * i + 1);
     asm volatile("red.add.u64 [%0], %1;" ::"l"(total), "l"(sum));
 }
+
+// Nothing but the copy uses its shared address.
+__global__ void copy_in(const unsigned *words, int step)
+{
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(4 * step * threadIdx.x), "l"(words));
+}

@@ -81,6 +81,13 @@ static void compiled(struct warp *warp)
     }
 }
 
+static void barriers(struct warp *warp)
+{
+    for (unsigned i = 0; i < 8; i++) {
+        emit(warp, bare(ADAMEM_UNIT_BARRIER));
+    }
+}
+
 static void copy_groups(struct warp *warp)
 {
     struct adamem_operation load = global(ADAMEM_OP_LOAD, 4, NO_REGISTER);
@@ -202,7 +209,7 @@ static const struct workload {
     const char *settings;
 } workloads[] = {
     {"gpu sm lsu shared_memory", pipeline, 1, 1, 0, 4096, SMALL},
-    {"sm", pipeline, 1, 4, 0, 4096, SMALL},
+    {"sm", barriers, 1, 8, 0, 0, SMALL},
     {"sm", conflicts, 1, 1, 0, 0, SMALL "sm.reuse_operands=0 sm.register_read_cycles=1"},
     {"sm", conflicts, 1, 1, 0, 0, SMALL "sm.reuse_operands=1 sm.register_read_cycles=1"},
     {"sm", compiled, 1, 1, 0, 0, SMALL},

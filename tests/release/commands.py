@@ -25,7 +25,8 @@ FORMATS = "accel-sim nvbit addresses din lackey dramsim3 ramulator".split()
 SETUP = (r"schema|config|overrides/.*|parameters/.*|copies_fill_l2|partial|inputs/.*/(path|format)"
          r"|kernels/[^/]*/(name|input|launch/(grid|block)/.)")
 # Which interval has a count is a matter of time.
-GLOBAL_COUNTS = (r"(?!intervals).*/counters/(dispatch.blocks|sm.warps|l1.(load|store)_(requests|sectors))"
+GLOBAL_COUNTS = (r"(?!intervals).*/counters/"
+                 r"(dispatch.blocks|sm.warps|l1.(load|store)_(requests|sectors))"
                  r"|.*/arrays/[^/]*/(name|space)")
 # A trace also fixes the instructions, which for a description are the compiler's choice.
 TRACE_COUNTS = (r".*/counters/(sm.instructions|l1.atomic_.*|local.(load|store)_(requests|sectors)"

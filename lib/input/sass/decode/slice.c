@@ -72,8 +72,8 @@ static void need_sources(struct live_set *live, const struct adm_instruction *in
         live->predicates |= 1U << instruction->conditions[i].predicate;
     }
     need_address(live, &instruction->address);
+    need_address(live, &instruction->copy_to);
     if (role == ADM_ROLE_EXECUTE) {
-        need_address(live, &instruction->copy_to);
         for (uint32_t i = 0; i < ADM_WORDS; i++) {
             need_register(live,
                           instruction->words[i].bank ? ADM_ZERO : instruction->words[i].number);
