@@ -36,6 +36,7 @@ class Kernel:
     warp: Callable[[int, int, int], list[str]]
     # A loop's instructions share their PCs: this maps a position in the warp to an instruction.
     static_index: Callable[[int], int] = int
+    shared_bytes: int = 0
 
 
 def arrays(count: int, size_bytes: int) -> list[int]:
@@ -136,6 +137,63 @@ def gather(loads: int = 65536, footprint_bytes: int = 256 << 20) -> Kernel:
     return Kernel("gather", (loads // 256, 1), (256, 1), warp)
 
 
+def tiled_product(side: int = 256, tile: int = 16) -> Kernel:
+    """c = a b through shared tiles, with one element of c for each thread."""
+    a, b, c = arrays(3, side * side * FLOAT_BYTES)
+    shared = 0x7FB139000000
+
+    def two_rows(base: int, row: int, column: int, pitch: int, step: int = 1) -> str:
+        return scattered([base + ((row + lane // tile) * pitch + column + lane % tile * step)
+                          * FLOAT_BYTES for lane in range(LANES)])
+
+    def trip(x: int, y: int, row: int, start: int) -> list[str]:
+        b_tile = shared + tile * tile * FLOAT_BYTES
+        lines = [
+            access(arithmetic("LDG.E", "R8", "R2"), 4, two_rows(a, y * tile + row, start, side)),
+            access(arithmetic("LDG.E", "R9", "R4"), 4, two_rows(b, start + row, x * tile, side)),
+            access(arithmetic("STS", "", "R6 R8"), 4, two_rows(shared, row, 0, tile)),
+            access(arithmetic("STS", "", "R6 R9"), 4, two_rows(b_tile, row, 0, tile)),
+            arithmetic("BAR.SYNC"),
+        ]
+        for k in range(0, tile, 4):
+            lines.append(access(arithmetic("LDS.128", "R8", "R7"), 16,
+                                two_rows(shared, row, k, tile, step=0)))
+            lines += [access(arithmetic("LDS", f"R{12 + i}", "R6"), 4,
+                             two_rows(b_tile, 0, (k + i) * tile, 0)) for i in range(4)]
+            lines += [arithmetic("FFMA", "R0", f"R{8 + i} R{12 + i} R0") for i in range(4)]
+        return lines + [arithmetic("BAR.SYNC")]
+
+    def warp(x: int, y: int, index: int) -> list[str]:
+        trips = [line for start in range(0, side, tile) for line in trip(x, y, 2 * index, start)]
+        result = two_rows(c, y * tile + 2 * index, x * tile, side)
+        return trips + [access(arithmetic("STG.E", "", "R2 R0"), 4, result), EXIT]
+
+    length = len(trip(0, 0, 0, 0))
+    end = length * side // tile
+    return Kernel("tiled", (side // tile, side // tile), (tile, tile), warp,
+                  lambda position: position % length + length * (position >= end),
+                  shared_bytes=2 * tile * tile * FLOAT_BYTES)
+
+
+def histogram(values: int = 65536, bins: int = 4096) -> Kernel:
+    """Each thread loads a value, and adds 1 to a random bin."""
+    data, counts = arrays(2, values * FLOAT_BYTES)
+
+    def warp(block: int, _: int, index: int) -> list[str]:
+        draw = random.Random(block * 8 + index)
+        own = strided(data + (block * 256 + index * LANES) * FLOAT_BYTES, FLOAT_BYTES)
+        places = [counts + draw.randrange(bins) * FLOAT_BYTES for _ in range(LANES)]
+        return THREAD_INDEX + [
+            arithmetic("IMAD.WIDE", "R2", "R6 R7"),
+            access(arithmetic("LDG.E", "R3", "R2"), 4, own),
+            arithmetic("IMAD.WIDE", "R4", "R3 R7"),
+            access(arithmetic("RED.E.ADD.STRONG.GPU", "", "R4 R7"), 4, scattered(places)),
+            EXIT,
+        ]
+
+    return Kernel("histogram", (values // 256, 1), (256, 1), warp)
+
+
 def chase(hops: int = CHASE_HOPS) -> Kernel:
     """One lane follows pointers through lines that it never sees twice, so each hop is DRAM's."""
     def warp(*_: int) -> list[str]:
@@ -154,6 +212,8 @@ KERNELS: dict[str, Callable[[], Kernel]] = {
     "vadd": vector_add,
     "transpose": transpose,
     "gather": gather,
+    "tiled": tiled_product,
+    "histogram": histogram,
     "chase": chase,
     "short-chase": lambda: chase(SHORT_CHASE_HOPS),
     "empty": empty,
@@ -165,7 +225,7 @@ def trace_lines(kernel: Kernel) -> Iterator[str]:
 -kernel id = 1
 -grid dim = ({kernel.grid[0]},{kernel.grid[1]},1)
 -block dim = ({kernel.block[0]},{kernel.block[1]},1)
--shmem = 0
+-shmem = {kernel.shared_bytes}
 -nregs = 16
 -binary version = 86
 -cuda stream id = 0
