@@ -27,6 +27,7 @@ static uint64_t rank_of(const struct adamem_link *link)
 static void mark_idle(struct adm_domain *domain, uint32_t slot)
 {
     domain->busy_slots[slot / 64] &= ~(UINT64_C(1) << slot % 64);
+    domain->busy_words &= ~((uint64_t)(domain->busy_slots[slot / 64] == 0) << slot / 64);
 }
 
 static bool remove_from(struct adamem_link **list, const struct adamem_link *link)
@@ -67,15 +68,18 @@ void adm_unschedule(struct adm_domain *domain, struct adamem_link *link)
 /* The first cycle after `now` that has events. */
 static inline uint64_t next_busy_cycle(const struct adm_domain *domain, uint64_t now)
 {
-    uint64_t busy = domain->busy_slots[now % ADM_WHEEL_SLOTS / 64] >> now % 64;
-    while (busy == 0) {
-        now = (now | 63) + 1;
-        if (now >= domain->wheel_end) {
-            return domain->far_cycle;
-        }
-        busy = domain->busy_slots[now % ADM_WHEEL_SLOTS / 64];
+    enum { WORDS = ADM_WHEEL_SLOTS / 64 };
+    const uint32_t word = now % ADM_WHEEL_SLOTS / 64;
+    uint64_t busy = domain->busy_slots[word] >> now % 64;
+    if (busy != 0) {
+        return now + adm_lowest_bit(busy);
     }
-    return now + adm_lowest_bit(busy);
+    if (domain->busy_words == 0) {
+        return domain->far_cycle;
+    }
+    uint64_t twice_round = domain->busy_words << WORDS | domain->busy_words;
+    uint32_t ahead = 1 + adm_lowest_bit(twice_round >> (word + 1));
+    return (now / 64 + ahead) * 64 + adm_lowest_bit(domain->busy_slots[(word + ahead) % WORDS]);
 }
 
 /* Empties a list that has the newest first, and returns it with the oldest first. */

@@ -35,6 +35,7 @@ struct adm_domain {
     uint64_t wheel_end;                       /* events from this cycle on are in `far` */
     uint64_t far_cycle;                       /* none of those is earlier */
     struct adamem_link *due[ADM_EVENT_KINDS]; /* of the cycle that is running, in their order */
+    uint64_t busy_words;                      /* a bit for each of the next that is not zero */
     uint64_t busy_slots[ADM_WHEEL_SLOTS / 64];
     /* These lists have the newest first, so that adding an event touches no other. */
     struct adamem_link *far[ADM_EVENT_KINDS];
@@ -91,6 +92,7 @@ static inline void adm_add_event(struct adm_domain *domain, struct adamem_link *
         newest = &domain->far[kind];
     } else {
         domain->busy_slots[slot / 64] |= UINT64_C(1) << slot % 64;
+        domain->busy_words |= UINT64_C(1) << slot / 64;
     }
     link->cycle = cycle;
     link->next = *newest;

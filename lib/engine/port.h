@@ -2,6 +2,7 @@
 #ifndef ADM_PORT_H
 #define ADM_PORT_H
 
+#include "engine/host_cache.h"
 #include "engine/queue.h"
 #include "support/bits.h"
 
@@ -73,7 +74,9 @@ static inline void adm_send_waiting(struct adm_sender *sender)
 {
     sender->stalled = false;
     while (!sender->stalled && sender->waiting.head != NULL) {
-        adm_send(sender, adm_request_of(adm_queue_pop(&sender->waiting)));
+        struct adamem_link *oldest = adm_queue_pop(&sender->waiting);
+        adm_host_prefetch(sender->waiting.head, sizeof(struct adamem_request));
+        adm_send(sender, adm_request_of(oldest));
     }
 }
 

@@ -98,15 +98,20 @@ void adm_access_request(const struct adamem_client_desc *client, const struct ad
     }
 }
 
-void adm_access_record(const struct adamem_access *access, const struct adamem_request *request,
-                       struct adamem_site *site)
+uint32_t adm_access_bytes(const struct adamem_access *access, const struct adamem_request *request)
+{
+    return access->sectors == 0 && !has_byte_mask(access)
+               ? access->bytes
+               : adm_popcount(request->bytes[0]) + adm_popcount(request->bytes[1]);
+}
+
+void adm_access_record(enum adamem_entry entry, uint32_t bytes,
+                       const struct adamem_request *request, struct adamem_site *site)
 {
     uint32_t sectors = adm_sector_count(request->sectors);
     site->requests++;
-    site->bytes += access->sectors == 0 && !has_byte_mask(access)
-                       ? access->bytes
-                       : adm_popcount(request->bytes[0]) + adm_popcount(request->bytes[1]);
+    site->bytes += bytes;
     site->sectors += sectors;
-    site->l2_sectors += access->entry == ADAMEM_ENTRY_CROSSBAR ? sectors : 0;
+    site->l2_sectors += entry == ADAMEM_ENTRY_CROSSBAR ? sectors : 0;
     site->dram_sectors += adm_sector_count(request->dram_sectors);
 }

@@ -12,7 +12,9 @@ enum adamem_status adm_access_check(const struct adamem_client_desc *client,
 void adm_access_request(const struct adamem_client_desc *client, const struct adamem_access *access,
                         struct adamem_request *request);
 /* Adds an access that a port has answered to its site. */
-void adm_access_record(const struct adamem_access *access, const struct adamem_request *request,
-                       struct adamem_site *site);
+void adm_access_record(enum adamem_entry entry, uint32_t bytes,
+                       const struct adamem_request *request, struct adamem_site *site);
+/* How many bytes an access asks for, given its request. */
+uint32_t adm_access_bytes(const struct adamem_access *access, const struct adamem_request *request);
 
 #endif

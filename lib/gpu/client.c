@@ -12,6 +12,12 @@
 #include "gpu/access.h"
 #include "sm/lsu.h"
 
+/* What a load/store unit needs of a transaction. It is the `note` of that one's request. */
+struct warp_access {
+    struct adamem_access access;
+    uint64_t lanes[ADAMEM_LANES];
+};
+
 struct adamem_client {
     struct adm_lsu_sender lsu_sender;
     struct adamem_link timer;
@@ -26,6 +32,7 @@ struct adamem_client {
     struct adm_wire to_host;
     struct adm_responses *responses;
     ADM_POOL(struct adm_transaction) places;
+    ADM_POOL(struct warp_access) warp_accesses;
     uint32_t number;
     struct adamem_client_desc desc;
 };
@@ -62,9 +69,10 @@ static void submit(struct adamem_client *client, struct adm_transaction *transac
 {
     const struct adm_lsu_ticket ticket = {
         .owner = transaction, .site = transaction->site, .issued = transaction->cycle};
+    const struct warp_access *held = transaction->request.note;
     client->lsu_sender.profile = client->responses->profile;
     adm_lsu_use(client->desc.lsu, &client->lsu_sender);
-    client->last_submit = adm_lsu_submit(client->desc.lsu, client->lsu_queue, &transaction->access,
+    client->last_submit = adm_lsu_submit(client->desc.lsu, client->lsu_queue, &held->access,
                                          &ticket, adm_max(now, client->last_submit));
     client->lsu_queue = (client->lsu_queue + 1) % adm_lsu_desc(client->desc.lsu)->queues;
 }
@@ -72,7 +80,7 @@ static void submit(struct adamem_client *client, struct adm_transaction *transac
 /* Whether the oldest unsent transaction can go. If not, something will call send_unsent(). */
 static bool can_send(struct adamem_client *client, const struct adm_transaction *next, uint64_t now)
 {
-    bool fence = next->access.op == ADAMEM_OP_FENCE;
+    bool fence = next->request.op == ADAMEM_OP_FENCE;
     uint64_t earliest = fence ? adm_max(next->cycle, client->last_answer) : next->cycle;
     if (earliest > now) {
         adm_arm(client->domain, &client->timer, earliest);
@@ -90,10 +98,12 @@ static void send_unsent(struct adamem_client *client)
     while (client->unsent.head != NULL && !client->stalled &&
            can_send(client, (struct adm_transaction *)client->unsent.head, now)) {
         struct adm_transaction *next = (struct adm_transaction *)adm_queue_pop(&client->unsent);
+        adm_host_prefetch(client->unsent.head, sizeof *next);
         client->in_flight++;
-        if (next->access.op == ADAMEM_OP_FENCE) {
+        if (next->request.op == ADAMEM_OP_FENCE) {
             /* A fence's cost runs from its send, alongside what it waits for. */
-            uint64_t end = lsu != NULL ? adm_lsu_fence(lsu, next->access.scope, next->cycle) : 0;
+            uint64_t end =
+                lsu != NULL ? adm_lsu_fence(lsu, (enum adamem_scope)next->scope, next->cycle) : 0;
             answer(next, adm_max(now, end));
         } else if (lsu != NULL) {
             submit(client, next, now);
@@ -137,22 +147,23 @@ static struct adm_queue *queue_of(const struct adm_responses *responses, uint32_
 static void on_answer_at_host(struct adamem_link *message)
 {
     struct adm_transaction *transaction = (struct adm_transaction *)message;
-    const struct adamem_access *access = &transaction->access;
+    const struct adamem_request *request = &transaction->request;
     struct adm_responses *responses = transaction->client->responses;
     transaction->request.time_ps = responses->clock->now_ps;
-    if (transaction->client->desc.lsu == NULL || access->op == ADAMEM_OP_FENCE) {
+    if (transaction->client->desc.lsu == NULL || request->op == ADAMEM_OP_FENCE) {
         /* A load/store unit does this for its own accesses. */
         if (transaction->site != NULL) {
-            adm_access_record(access, &transaction->request, transaction->site);
+            adm_access_record((enum adamem_entry)transaction->entry, transaction->bytes, request,
+                              transaction->site);
             adm_profile_answer(
                 responses->profile, transaction->site,
                 adm_time_of(transaction->client->domain, message->cycle - transaction->cycle));
         }
-        ADM_OBSERVE(responses->clock, .station = ADAMEM_STATION_RETURN, .tag = access->tag,
-                    .time_ps = responses->clock->now_ps, .unit = access->sm,
+        ADM_OBSERVE(responses->clock, .station = ADAMEM_STATION_RETURN, .tag = request->tag,
+                    .time_ps = responses->clock->now_ps, .unit = request->sm,
                     .level = (enum adamem_level)transaction->request.level);
     }
-    adm_queue_push(queue_of(responses, access->sm), message);
+    adm_queue_push(queue_of(responses, request->sm), message);
     transaction->older = responses->youngest;
     transaction->younger = NULL;
     *(responses->youngest != NULL ? &responses->youngest->younger : &responses->oldest) =
@@ -161,6 +172,16 @@ static void on_answer_at_host(struct adamem_link *message)
 }
 
 /* ---- Between windows ---- */
+
+static struct warp_access *hold(struct adamem_client *client, const struct adamem_access *access)
+{
+    struct warp_access *held = adm_pool_take(&client->warp_accesses);
+    held->access = *access;
+    if (access->lanes != NULL && access->mask != 0 && access->op != ADAMEM_OP_FENCE) {
+        held->access.lanes = memcpy(held->lanes, access->lanes, sizeof held->lanes);
+    }
+    return held;
+}
 
 struct adm_transaction *adm_client_send(struct adamem_client *client,
                                         const struct adamem_access *access)
@@ -171,18 +192,21 @@ struct adm_transaction *adm_client_send(struct adamem_client *client,
     if (client->desc.lsu == NULL && access->op != ADAMEM_OP_FENCE) {
         adm_access_request(&client->desc, access, &transaction->request);
         transaction->request.reply = &client->port;
+        transaction->bytes = (uint16_t)adm_access_bytes(access, &transaction->request);
+    } else {
+        transaction->request.op = (uint8_t)access->op;
+        transaction->request.tag = access->tag;
+        transaction->request.sm = access->sm;
+        transaction->request.note = client->desc.lsu != NULL ? hold(client, access) : NULL;
     }
+    transaction->entry = (uint8_t)access->entry;
+    transaction->scope = (uint8_t)access->scope;
     transaction->client = client;
     transaction->site = NULL;
     transaction->address = adm_first_address(access);
     transaction->sent_ps = domain->clock->now_ps;
     transaction->cycle =
         adm_now(domain) + (adm_time_of(domain, adm_now(domain)) == transaction->sent_ps);
-    transaction->access = *access;
-    if (access->lanes != NULL && access->mask != 0 && access->op != ADAMEM_OP_FENCE) {
-        transaction->access.lanes =
-            memcpy(transaction->lanes, access->lanes, sizeof transaction->lanes);
-    }
     if (client->unsent.head == NULL && !client->stalled) {
         adm_arm(domain, &client->timer, transaction->cycle);
     }
@@ -194,12 +218,15 @@ struct adm_transaction *adm_client_send(struct adamem_client *client,
 /* Takes a transaction that is the oldest of its SM, and frees its place. */
 static void take(struct adm_responses *responses, struct adm_transaction *transaction)
 {
-    (void)adm_queue_pop(queue_of(responses, transaction->access.sm));
+    (void)adm_queue_pop(queue_of(responses, transaction->request.sm));
     *(transaction->older != NULL ? &transaction->older->younger : &responses->oldest) =
         transaction->younger;
     *(transaction->younger != NULL ? &transaction->younger->older : &responses->youngest) =
         transaction->older;
     responses->outstanding--;
+    if (transaction->client->desc.lsu != NULL) {
+        adm_pool_give(&transaction->client->warp_accesses, transaction->request.note);
+    }
     adm_pool_give(&transaction->client->places, transaction);
 }
 
@@ -223,12 +250,12 @@ static struct adm_transaction *show_oldest(const struct adm_responses *responses
         return transaction;
     }
     struct adamem_response shown = {.level = (enum adamem_level)transaction->request.level,
-                                    .tag = transaction->access.tag,
+                                    .tag = transaction->request.tag,
                                     .time_ps = transaction->request.time_ps,
                                     .sent_ps = transaction->sent_ps,
                                     .address = transaction->address,
-                                    .op = transaction->access.op,
-                                    .sm = transaction->access.sm};
+                                    .op = (enum adamem_op)transaction->request.op,
+                                    .sm = transaction->request.sm};
     adm_struct_out(response, &shown, sizeof shown);
     return response->size != 0 ? transaction : NULL;
 }
@@ -297,6 +324,8 @@ enum adamem_status adm_client_create(const struct adamem_client_desc *desc,
         .desc = *desc};
     ADM_TRY(adm_clock_domain(responses->clock, desc->clock_mhz, &client->to_host.to, error));
     adm_pool_init(&client->places, adm_clock_arena(clock), desc->entries);
+    adm_pool_init(&client->warp_accesses, adm_clock_arena(clock),
+                  desc->lsu != NULL ? desc->entries : 0);
     ADM_TRY(adm_clock_hold(clock, error));
     *made = client;
     return ADAMEM_OK;

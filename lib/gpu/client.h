@@ -7,9 +7,10 @@
 
 #include <adamem/client.h>
 
-/* One access, from its send until its response is popped. */
+/* One access, from its send until its response is popped. Its link is in one queue after another.
+ */
 struct adm_transaction {
-    struct adamem_request request; /* its link holds the transaction in one queue after another */
+    struct adamem_request request; /* for any entry it has the `op`, `tag` and `sm` */
     struct adamem_client *client;
     struct adm_transaction *older; /* among all the responses that wait */
     struct adm_transaction *younger;
@@ -18,8 +19,9 @@ struct adm_transaction {
     uint64_t sent_ps;
     uint64_t cycle;  /* in which it takes effect */
     uint32_t stream; /* that sent it, under adamem_run() */
-    struct adamem_access access;
-    uint64_t lanes[ADAMEM_LANES];
+    uint16_t bytes;  /* that it asks a port for */
+    uint8_t entry;
+    uint8_t scope; /* of a fence */
 };
 
 /* The host's side of any number of clients: the responses that wait to be popped. */

@@ -52,7 +52,7 @@ enum adamem_level adm_gpu_touch(struct adamem_gpu *gpu, const struct adamem_acce
     request.cache |= site != NULL ? ADM_COUNTED_TOUCH : 0;
     adm_touch(client->port, &request);
     if (site != NULL) {
-        adm_access_record(access, &request, site);
+        adm_access_record(access->entry, adm_access_bytes(access, &request), &request, site);
     }
     return (enum adamem_level)request.level;
 }

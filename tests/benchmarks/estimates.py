@@ -104,7 +104,7 @@ def main() -> int:
                         help=", ".join(WORKLOADS | ONLY_BY_NAME))
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="keep the inputs and the exact runs' results here, and reuse them")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     for name in set(options.names) - set(WORKLOADS | ONLY_BY_NAME):
         parser.error(f"there is no workload {name}")
     with tempfile.TemporaryDirectory() as scratch:

@@ -6,7 +6,7 @@ cuda_env = environment({
 })
 cuda_tests = {
   'launches': [files('test_launches.py'), ['cuda']],
-  'compile': [files('test_compile.py'), ['nvcc']],
+  'compile': [files('test_compile.py'), ['nvcc', 'slow']],
 }
 if lzma_dep.found()
   cuda_tests += {

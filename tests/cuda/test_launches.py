@@ -70,8 +70,8 @@ class Values(CompiledTest):
 
     def test_an_asynchronous_copy_goes_where_its_address_says(self):
         for step, wavefronts in [(1, 1), (32, 32)]:
-            path = self.kernel("unsigned a[1]\n" + launch(f"copy_in(a, {step})",
-                                                           "grid(1) block(32) shared_bytes(4096)"))
+            copy = launch(f"copy_in(a, {step})", "grid(1) block(32) shared_bytes(4096)")
+            path = self.kernel("unsigned a[1]\n" + copy)
             self.assertEqual(self.counters(path)["shared.wavefronts"], wavefronts)
 
     def test_the_report_shows_source_lines(self):

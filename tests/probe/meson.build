@@ -6,4 +6,4 @@ test('quick', adamem_probe, suite: 'probe', timeout: 300,
      args: ['shared', 'rows', 'refresh', 'stores', 'fences', 'slices', 'sectors', 'cold-load',
             'l1-set', 'l2-set', 'alias', 'tlb', 'vadd-counters', 'kernel-times/vadd-1m'])
 test('all', adamem_probe, suite: ['probe', 'slow'], timeout: 900,
-     args: ['timing', 'caches', 'kernels', 'curves'])
+     args: ['timing', 'caches', 'kernels', 'varied', 'curves'])

@@ -10,7 +10,7 @@ import subprocess
 import sys
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
-PAGES = [SOURCE / "docs/adamem_run.md", SOURCE / "docs/sweeps.md"]
+PAGES = [SOURCE / "docs/adamem_run.md", SOURCE / "docs/sweeps.md", SOURCE / "docs/logs.md"]
 # After a line of dots, a sample resumes at the line that starts with the same word.
 SAMPLE = re.compile(r"^```console\n\$ (.*)\n(?:\.\.\.\n(\S+))?(?s:.*?)^```$", re.MULTILINE)
 

@@ -53,8 +53,8 @@ The groups are:
 	May be repeated. See *ROWS*.
 
 *--full*
-	Run the large kernels to their end. Otherwise their time is extrapolated
-	from their first part, and the table marks it with ~.
+	Simulate the large kernels exactly. Otherwise they are estimated, as by
+	*adamem_run --estimate*, and the table marks them with ~.
 
 *--json*
 	Print one JSON object instead of the table.
@@ -102,6 +102,10 @@ copy-1m,copy.kernel,n=1<<20,repeat,t/1000,5.1,us,20
 *less*
 	Parameters of a shorter run, which goes first and whose time is taken off.
 	What is left is the steady rate, without start-up and tail.
+
+*mode*
+	*exact* (the default), or *estimate* for a kernel that only *--full* should
+	simulate exactly.
 
 *tolerance*
 	In percent. A row without one is only reported.

@@ -9,7 +9,7 @@
 #define HPMLL_CLOCK "sm.clock_mhz=2235"
 #define RRZE_CLOCK "sm.clock_mhz=2490"
 #define CURVE_MEAN_PERCENT 8
-#define L1_KNEE_PERCENT 45
+#define L1_KNEE_PERCENT 10
 #define L2_KNEE_PERCENT 15
 #define PARAMETER_BYTES 96
 

@@ -2,8 +2,8 @@
 #include "probe.h"
 
 /* What docs/accuracy.md promises of the mean error, in percent. */
-#define KERNEL_MEAN_PERCENT 7
-#define VARIED_MEAN_PERCENT 14
+#define KERNEL_MEAN_PERCENT 5
+#define VARIED_MEAN_PERCENT 7
 
 static void prepare_l2(struct lab *lab, const struct launch *launch, enum before before)
 {
@@ -15,15 +15,6 @@ static void prepare_l2(struct lab *lab, const struct launch *launch, enum before
         lab_pollute(lab, before == BEFORE_TRIAD ? 3 : before != BEFORE_WRITE,
                     before != BEFORE_READ);
     }
-}
-
-/* Runs the kernel's first part, and takes the rate of that part's second half for the rest. */
-static double extrapolate_ns(struct lab *lab, const struct launch *launch, const struct row *row)
-{
-    double loads = row->loads / row->part;
-    struct window window = {.counter = "l1.load_requests", .from = loads / 2, .to = loads};
-    lab_launch(lab, launch, &window);
-    return window.to_ns + (row->loads - loads) / window.per_ns;
 }
 
 /* The time of the launches that were timed, scaled up to the size that was measured. */
@@ -49,20 +40,20 @@ static void run_row(struct trial *trial)
     const struct row *row = trial->row;
     struct lab *lab = &trial->lab;
     struct launch launch = {row->kernel, row->params, row->folder};
-    bool extrapolated = row->part > 0 && !lab->full;
     lab_set(lab, row->set);
     lab_start(lab);
     prepare_l2(lab, &launch, row->before);
+    lab->estimates = row->may_estimate && !lab->full;
     double time_ns = 0;
     if (*row->less) {
         char *parameters = tool_format("%s %s", row->params, row->less);
         time_ns -= timed_ns(lab, &(struct launch){row->kernel, parameters, row->folder}, row);
         free(parameters);
     }
-    time_ns += extrapolated ? extrapolate_ns(lab, &launch, row) : timed_ns(lab, &launch, row);
+    time_ns += timed_ns(lab, &launch, row);
     readings_add_row(trial, NULL, row->factor * pow(time_ns, row->power), row->unit,
                      row->tolerance > 0 ? PERCENT(row->tolerance) : REPORTED)
-        ->extrapolated = extrapolated;
+        ->extrapolated = lab->estimates;
 }
 
 static void summarise_rows(const struct probe *probe, struct readings *readings)
@@ -95,11 +86,9 @@ static void run_large_counters(struct trial *trial)
     struct lab *lab = &trial->lab;
     lab_set(lab, "sm.clock_mhz=2520");
     lab_start(lab);
-    lab_launch(lab, &(struct launch){"vadd.kernel", lab->full ? "n=1<<26" : "n=1<<24", NULL}, NULL);
-    /* Once L2 is full, each further element adds its three floats to the traffic. */
-    double left_out = lab->full ? 0 : (1 << 26) - (1 << 24);
-    double bytes = lab_counter(lab, "dram.read_bytes") + lab_counter(lab, "dram.write_bytes") +
-                   3 * sizeof(float) * left_out;
+    lab->estimates = !lab->full;
+    double bytes =
+        lab_launch(lab, &(struct launch){"vadd.kernel", "n=1<<26", NULL}, NULL).dram_bytes;
     readings_add(&trial->readings, "read and written", bytes / 1e6, 768.6, "MB", PERCENT(5))
         ->extrapolated = !lab->full;
 }

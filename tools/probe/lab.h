@@ -27,6 +27,7 @@ struct lab {
     const struct adamem_config *base;    /* the user's --config, or NULL */
     const struct tool_config *overrides; /* the user's, which have the last word */
     bool full;                           /* run the large experiments at their whole size */
+    bool estimates; /* the launches from here on, as adamem_run --estimate does */
     bool failed;
     struct adamem_error error;
     struct adamem_config *config;
@@ -86,6 +87,7 @@ struct window {
 
 /* How long a source's kernels took. */
 struct times {
+    double dram_bytes; /* of the last */
     size_t count;
     double second_ns, previous_ns, last_ns;
 };

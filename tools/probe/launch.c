@@ -53,6 +53,8 @@ static enum adamem_status add_time(void *context, const struct adamem_result *re
     struct times *times = &((struct stopwatch *)context)->times;
     times->previous_ns = times->last_ns;
     times->last_ns = (double)result->time_ps / 1000;
+    times->dram_bytes = (double)(result->counters[adamem_counter_find("dram.read_bytes")] +
+                                 result->counters[adamem_counter_find("dram.write_bytes")]);
     times->second_ns = ++times->count == 2 ? times->last_ns : times->second_ns;
     return ADAMEM_OK;
 }
@@ -64,8 +66,11 @@ struct times lab_run(struct lab *lab, const struct adamem_source *source, struct
     }
     struct stopwatch watch = {
         .lab = lab, .window = window, .start_ps = adamem_gpu_now_ps(lab->gpu)};
-    struct adamem_run_options options = {
-        .size = sizeof options, .context = &watch, .on_result = add_time};
+    struct adamem_run_options options = {.size = sizeof options,
+                                         .context = &watch,
+                                         .on_result = add_time,
+                                         .mode = lab->estimates ? ADAMEM_RUN_ESTIMATE
+                                                                : ADAMEM_RUN_EXACT};
     if (window) {
         watch.first = lab_counter(lab, window->counter);
         options.on_interval = sample;

@@ -34,7 +34,7 @@ static const char usage[] =
     "                      without a NAME, run the probes of the card that it is nearest to\n"
     "  --set KEY=VALUE     override a key; may be repeated\n"
     "  --rows FILE         run the measured kernels of this CSV file instead; may be repeated\n"
-    "  --full              run the large kernels to their end instead of extrapolating\n"
+    "  --full              run the large kernels exactly instead of estimating them\n"
     "  --json              print one JSON object\n"
     "  --list              list the probes, or the points of the NAMEs, and run nothing\n"
     "  -j, --jobs N        use N threads (default: one for each processor, up to 16)\n"

@@ -31,7 +31,7 @@ struct reading {
     struct tolerance tolerance;
     const struct row *row; /* or NULL */
     double x;              /* a curve's abscissa */
-    bool extrapolated;     /* from part of a kernel that --full runs whole */
+    bool extrapolated;     /* from a sample of a kernel that --full runs whole */
     bool summary;          /* of the other readings */
 };
 

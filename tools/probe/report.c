@@ -122,7 +122,7 @@ void report_text(const struct outcome *outcomes, size_t count)
     }
     putchar('\n');
     if (extrapolated) {
-        printf("%-7s extrapolated from the kernel's start; --full runs all of it\n", "~");
+        printf("%-7s estimated from a sample; --full simulates all of it\n", "~");
     }
     for (const struct source *source = sources; source->key; source++) {
         if (is_cited(outcomes, count, source->key)) {

@@ -150,8 +150,7 @@ static void add_row(struct table *table)
     row.measured = number_in(table, "measured", 0);
     row.tolerance = number_in(table, "tolerance", 0);
     row.weight = number_in(table, "weight", *row.kernel != '\0');
-    row.loads = number_in(table, "loads", 0);
-    row.part = number_in(table, "part", 0);
+    row.may_estimate = choice_in(table, "mode", "exact estimate") != 0;
     tool_need(adm_array_add(&table->rows->list, row) ? table : NULL);
 }
 

@@ -25,7 +25,8 @@ struct row {
     const char *folder; /* that holds its kernel; NULL for one that is compiled in */
     enum before before;
     enum timed timed;
-    double scale, measured, tolerance, weight, loads, part;
+    bool may_estimate;
+    double scale, measured, tolerance, weight;
     /* The formula, reduced to factor * t^power. */
     double factor, power;
 };

@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -17,7 +18,22 @@ Json = dict[str, Any]
 ROOT = Path(__file__).resolve().parents[2]
 MEASURED = "#444444"
 MODEL = "#d55e00"
-KERNELS = "kernel-times"
+KERNELS = ["kernel-times", "varied"]
+KINDS = {
+    "stream": "Streams through DRAM",
+    "stride": "Strided access",
+    "gather": "Random gathers",
+    "transpose": "Transposes",
+    "in-l2": "Data that stays in L2",
+    "low-occupancy": "Few warps, bound by latency",
+    "small": "Launches of a few microseconds",
+    "reduction": "Reductions, scans and norms",
+    "sgemm": "Matrix products",
+    "local": "Local memory",
+    "atomic": "Atomics on one address",
+    "chase": "Pointer chases",
+    "ecc": "Streams with ECC",
+}
 # Each image, and the curves that are its panels.
 PLOTS = {
     "latency": ["rtx4090-latency", "l40-latency"],
@@ -66,14 +82,18 @@ def points(probe: Json) -> list[Json]:
     return [reading for reading in probe["readings"] if not reading["summary"]]
 
 
+def errors_of(readings: list[Json]) -> list[float]:
+    return [abs(reading["error_percent"]) for reading in readings]
+
+
 def summary(probe: Json, name: str) -> Json | None:
     return next((r for r in probe["readings"] if r["summary"] and r["name"] == name), None)
 
 
 def summary_table(probes: dict[str, Json]) -> str:
     rows = []
-    for name in [KERNELS, *CURVES]:
-        errors = [abs(reading["error_percent"]) for reading in points(probes[name])]
+    for name in [*KERNELS, *CURVES]:
+        errors = errors_of(points(probes[name]))
         mean = summary(probes[name], "mean error")
         assert mean
         verdict = "" if mean["pass"] else " **outside**"
@@ -84,10 +104,29 @@ def summary_table(probes: dict[str, Json]) -> str:
                   "Worst point"], rows)
 
 
-def kernel_table(probe: Json) -> str:
-    rows = [[f"`{r['name']}`" + (" (extrapolated)" if r["extrapolated"] else ""), *comparison(r)]
-            for r in points(probe)]
-    return table(["Kernel", *COMPARISON], rows)
+def kernels_by_kind(probes: dict[str, Json]) -> dict[str, list[Json]]:
+    """The kinds that the model has most nearly right come first."""
+    kinds: dict[str, list[Json]] = {}
+    for name in KERNELS:
+        for reading in points(probes[name]):
+            kinds.setdefault(reading["kind"], []).append(reading)
+    return dict(sorted(kinds.items(), key=lambda kind: statistics.fmean(errors_of(kind[1]))))
+
+
+def kind_table(probes: dict[str, Json]) -> str:
+    kinds = kernels_by_kind(probes)
+    rows = [(f"{KINDS[kind]} (`{kind}`)", readings) for kind, readings in kinds.items()]
+    rows.append(("**All**", [reading for readings in kinds.values() for reading in readings]))
+    return table(["Kind of kernel", "Rows", "Cards", "Mean error", "Worst"], [
+        [name, str(len(readings)), ", ".join(sorted({r["card"] for r in readings})),
+         f"{statistics.fmean(errors_of(readings)):.1f} %", f"{max(errors_of(readings)):.1f} %"]
+        for name, readings in rows])
+
+
+def kernel_table(probes: dict[str, Json]) -> str:
+    rows = [[f"`{r['name']}`" + (" (estimated)" if r["extrapolated"] else ""), kind, *comparison(r)]
+            for kind, readings in kernels_by_kind(probes).items() for r in readings]
+    return table(["Kernel", "Kind", *COMPARISON], rows)
 
 
 def knee_table(probes: dict[str, Json]) -> str:
@@ -102,7 +141,7 @@ def knee_table(probes: dict[str, Json]) -> str:
 def reading_table(probes: dict[str, Json]) -> str:
     rows = []
     for name, probe in probes.items():
-        if name not in (KERNELS, *CURVES):
+        if name not in (*KERNELS, *CURVES):
             for index, reading in enumerate(probe["readings"]):
                 title = "" if index else f"`{name}`: {probe['meaning']}"
                 rows.append([title, reading["name"], *comparison(reading)])
@@ -132,28 +171,28 @@ def draw_curve(axes: Any, probe: Json) -> None:
     axes.legend(frameon=False)
 
 
-def draw_kernels(axes: Any, probe: Json) -> None:
-    readings = points(probe)
-    bars = axes.barh([r["name"] for r in readings], [r["error_percent"] for r in readings],
-                     color=MODEL)
-    axes.bar_label(bars, fmt="%+.1f", padding=3)
+def draw_kernels(axes: Any, probes: dict[str, Json]) -> None:
+    kinds = kernels_by_kind(probes)
+    for kind, readings in kinds.items():
+        axes.plot([r["error_percent"] for r in readings], [KINDS[kind]] * len(readings), "o",
+                  color=MODEL, alpha=0.6)
     axes.axvline(0, color=MEASURED, linewidth=0.8)
     axes.invert_yaxis()
-    reach = max(20, *(1.15 * abs(r["error_percent"]) for r in readings))
-    axes.set(xlabel="error of the model's time, % (positive: slower than the RTX 4090)",
-             xlim=(-reach, reach))
-    axes.grid(axis="x", alpha=0.25)
+    axes.set(xlabel="error of each row, % (positive: the model's figure is higher)")
+    axes.grid(alpha=0.25)
 
 
 def draw_plots(probes: dict[str, Json], folder: Path) -> None:
     # Text stays text and nothing is dated or salted, so equal results give equal, small files.
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "adamem", "font.size": 9})
     folder.mkdir(exist_ok=True)
-    for image, names in {**PLOTS, "kernels": [KERNELS]}.items():
-        draw, height = (draw_kernels, 4.2) if names == [KERNELS] else (draw_curve, 3.2)
-        figure = Figure(figsize=(9, height), layout="constrained")
-        for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names):
-            draw(axes, probes[name])
+    figures = {"kernels": Figure(figsize=(9, 4), layout="constrained")}
+    draw_kernels(figures["kernels"].subplots(), probes)
+    for image, names in PLOTS.items():
+        figures[image] = Figure(figsize=(9, 3.2), layout="constrained")
+        for axes, name in zip(figures[image].subplots(1, len(names)), names):
+            draw_curve(axes, probes[name])
+    for image, figure in figures.items():
         figure.savefig(folder / f"accuracy-{image}.svg", metadata={"Date": None, "Creator": None})
 
 
@@ -170,12 +209,13 @@ def fill(page: str, parts: dict[str, str]) -> str:
 def publish(reports: list[Json], page: Path) -> None:
     probes = {probe["name"]: probe for report in reports for probe in report["probes"]}
     sources = {key: text for report in reports for key, text in report["sources"].items()}
-    for name in [KERNELS, *CURVES]:
+    for name in [*KERNELS, *CURVES]:
         if name not in probes or not summary(probes[name], "mean error"):
             raise ValueError(f"the results lack points of {name}")
     text = fill(page.read_text(encoding="utf-8"), {
         "summary": summary_table(probes),
-        "kernels": kernel_table(probes[KERNELS]),
+        "kinds": kind_table(probes),
+        "kernels": kernel_table(probes),
         "knees": knee_table(probes),
         "readings": reading_table(probes),
         "sources": table(["Key", "Source"], [list(pair) for pair in sorted(sources.items())]),

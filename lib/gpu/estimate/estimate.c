@@ -79,17 +79,30 @@ void adm_estimate_read(struct adm_estimate *estimate, struct adm_tally *sample)
 
 /* ---- Judging a sample ---- */
 
-double adm_busiest_share(const struct adm_run *run, const struct adm_tally *sample, bool of_an_sm)
+/* Among the resources that are in `names`, or else among those that are not. */
+static double busiest_share_of(const struct adm_run *run, const struct adm_tally *sample,
+                               const char *names, bool named)
 {
-    static const char own[] = "sm.issue sm.fp64 shared.banks l1.pipeline crossbar.requests "
-                              "crossbar.to_l2 crossbar.from_l2";
     double busiest_ps = 0;
     for (size_t i = 0; i < ADM_RESOURCE_COUNT; i++) {
-        if ((strstr(own, run->meter.resources.list[i]->name) != NULL) == of_an_sm) {
+        if ((strstr(names, run->meter.resources.list[i]->name) != NULL) == named) {
             busiest_ps = fmax(busiest_ps, sample->busiest_ps[i]);
         }
     }
     return fmin(busiest_ps / (double)adm_max(sample->time_ps, 1), 1);
+}
+
+double adm_busiest_share(const struct adm_run *run, const struct adm_tally *sample, bool of_an_sm)
+{
+    return busiest_share_of(run, sample,
+                            "sm.issue sm.fp64 shared.banks l1.pipeline crossbar.requests "
+                            "crossbar.to_l2 crossbar.from_l2",
+                            of_an_sm);
+}
+
+double adm_dram_share(const struct adm_run *run, const struct adm_tally *sample)
+{
+    return busiest_share_of(run, sample, "dram.bus dram.activates dram.banks", true);
 }
 
 uint64_t adm_l2_intake(const struct adm_tally *sample)
@@ -114,8 +127,10 @@ bool adm_l2_has_settled(const struct adm_run *run, const struct adm_tally *sampl
 
     bool turned_over = (double)intake * sector_bytes >= 1.25 * capacity_bytes;
     bool hardly_changes = (double)adm_l2_intake(sample) <= 0.02 * (double)sectors;
-    bool hardly_matters = adm_busiest_share(run, sample, true) > 0.6 &&
-                          (double)adm_l2_intake(sample) * sector_bytes < 0.5 * dram_bytes;
+    bool hardly_matters =
+        fmax(adm_busiest_share(run, sample, true), adm_busiest_share(run, sample, false)) > 0.6 &&
+        adm_dram_share(run, sample) < 0.5 &&
+        (double)adm_l2_intake(sample) * sector_bytes < 0.5 * dram_bytes;
     return turned_over || hardly_changes || hardly_matters;
 }
 
@@ -186,6 +201,22 @@ enum adamem_status adm_estimate_skip(struct adm_estimate *estimate, uint64_t blo
     uint64_t counted = adm_min((uint64_t)(COUNTING_EFFORT / per_block), blocks / 8);
     return adm_sampler_skip(&estimate->sampler, blocks, adm_max(counted, LEAST_COUNTED_BLOCKS),
                             left_out);
+}
+
+enum adamem_status adm_estimate_warm(struct adm_estimate *estimate, uint64_t blocks,
+                                     const struct adm_tally *like, struct adm_left_out *left_out)
+{
+    struct adm_run *run = estimate->run;
+    estimate->sampler.warms = true;
+    enum adamem_status status = adm_sampler_skip(&estimate->sampler, blocks, blocks, left_out);
+    estimate->sampler.warms = false;
+    estimate->l2_intake +=
+        adm_weighted(adm_l2_intake(like), left_out->instructions / instructions_of(like));
+    /* The write-backs that this caused are part of what is extrapolated. */
+    struct adm_tally unwanted = {0};
+    adm_meter_read(&run->meter, run->gpu, &unwanted);
+    adm_tally_clear(&unwanted);
+    return status;
 }
 
 /* Times the first wave, to see whether blocks are long. Until then nothing is left out. */

@@ -13,7 +13,7 @@
 #include "gpu/estimate/sampler.h"
 
 /* The error that extrapolation has even between samples that agree. Fitted to exact runs. */
-#define ADM_LEAST_ERROR 0.03
+#define ADM_LEAST_ERROR 0.04
 
 /* The state of one kernel's estimate. Its sum is the run's `tally`. */
 struct adm_estimate {
@@ -44,6 +44,7 @@ void adm_estimate_read(struct adm_estimate *estimate, struct adm_tally *sample);
 
 /* The largest load on a resource that each SM has of its own, or else on one that they share. */
 double adm_busiest_share(const struct adm_run *run, const struct adm_tally *sample, bool of_an_sm);
+double adm_dram_share(const struct adm_run *run, const struct adm_tally *sample);
 /* The sectors that a sample may have brought into L2. */
 uint64_t adm_l2_intake(const struct adm_tally *sample);
 /* Whether the sample's pace will last as L2 fills, once `intake` sectors have gone into it. */
@@ -58,6 +59,9 @@ void adm_estimate_bridge(struct adm_estimate *estimate, const struct adm_tally *
                          const struct adm_tally *after, const struct adm_left_out *left_out);
 /* Skips blocks, and counts as many of them as a little effort allows. */
 enum adamem_status adm_estimate_skip(struct adm_estimate *estimate, uint64_t blocks,
+                                     const struct adm_tally *like, struct adm_left_out *left_out);
+/* The same, but the blocks pass through the caches. */
+enum adamem_status adm_estimate_warm(struct adm_estimate *estimate, uint64_t blocks,
                                      const struct adm_tally *like, struct adm_left_out *left_out);
 /* Adds a standard error of the time. */
 void adm_estimate_doubt(struct adm_estimate *estimate, double ps);

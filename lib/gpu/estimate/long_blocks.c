@@ -3,7 +3,7 @@
  *
  *   warm-up | stretches, until two agree | ..........cut.......... | the warps' last instructions
  *
- * The cut takes the pace of the last two stretches. The waves in between are skipped, and take the
+ * The cut takes the pace of the last stretch. The waves in between are skipped, and take the
  * pace of whole timed waves. The last wave is always timed, as it may leave SMs idle.
  */
 #include "gpu/estimate/estimate.h"
@@ -12,24 +12,25 @@
 
 #include <math.h>
 
-enum { STRETCH_EFFORT = 1000000, MOST_STRETCHES = 5, WAVES_PER_TIMED_WAVE = 24, MOST_WAVES = 4 };
+enum { STRETCH_EFFORT = 1000000, MOST_STRETCHES = 4, WAVES_PER_TIMED_WAVE = 24, MOST_WAVES = 4 };
 
 /* Two stretches whose paces differ by less than this share agree. */
 static const double agreement = 0.02;
 
 struct long_blocks {
     struct adm_estimate *estimate;
-    struct adm_tally stretch;
-    struct adm_tally steady;   /* the stretches that stand for the cut */
+    struct adm_tally stretch;  /* the last but one */
+    struct adm_tally steady;   /* the last, which stands for the cut */
     struct adm_tally waves[2]; /* the last two that were timed, with their cuts */
     double disagreement;
     uint64_t *issued; /* by each SM, during `steady` */
     double *lengths;  /* room for one of each resident block */
 };
 
-static enum adamem_status run_stretch(struct adm_estimate *estimate, struct adm_tally *stretch)
+static enum adamem_status run_stretch(struct adm_estimate *estimate, uint64_t effort,
+                                      struct adm_tally *stretch)
 {
-    for (uint64_t end = estimate->effort + STRETCH_EFFORT;
+    for (uint64_t end = estimate->effort + adm_max(effort, STRETCH_EFFORT);
          estimate->running && estimate->effort < end;) {
         ADM_TRY(adm_estimate_slice(estimate));
     }
@@ -48,24 +49,41 @@ static void count_issued(struct long_blocks *state, bool after)
     }
 }
 
+static double activates_per_instruction(const struct adm_tally *stretch)
+{
+    return (double)adm_max(stretch->counters[ADM_COUNTER_bank_activates], 1) /
+           (double)adm_max(stretch->counters[ADM_COUNTER_sm_instructions], 1);
+}
+
+/* Long warps drift apart, and share fewer and fewer DRAM rows. That shows before the pace falls. */
+static double disagreement_of(const struct adm_run *run, const struct adm_tally *earlier,
+                              const struct adm_tally *later)
+{
+    double pace = fabs(adm_ps_per_instruction(later) / adm_ps_per_instruction(earlier) - 1);
+    double rows = activates_per_instruction(later) / activates_per_instruction(earlier) - 1;
+    return adm_dram_share(run, later) > 0.6 ? fmax(pace, rows) : pace;
+}
+
+/* Each stretch is a third as long as all before it, so that a slow trend shows too. */
 static enum adamem_status find_steady_pace(struct long_blocks *state)
 {
     struct adm_estimate *estimate = state->estimate;
+    const uint64_t start = estimate->effort;
     do {
-        ADM_TRY(run_stretch(estimate, &state->stretch));
+        ADM_TRY(run_stretch(estimate, 0, &state->steady));
     } while (estimate->running &&
-             !adm_l2_has_settled(estimate->run, &state->stretch, estimate->l2_intake));
-    count_issued(state, false);
-    adm_tally_clear(&state->steady);
+             !adm_l2_has_settled(estimate->run, &state->steady, estimate->l2_intake));
     state->disagreement = 1;
     for (int i = 0; estimate->running && state->disagreement > agreement && i < MOST_STRETCHES;
          i++) {
-        double before = adm_ps_per_instruction(i == 0 ? &state->stretch : &state->steady);
-        ADM_TRY(run_stretch(estimate, &state->stretch));
-        state->disagreement = fabs(adm_ps_per_instruction(&state->stretch) / before - 1) / (i + 1);
-        adm_tally_add(&state->steady, &state->stretch, 1);
+        struct adm_tally spare = state->stretch;
+        state->stretch = state->steady;
+        state->steady = spare;
+        count_issued(state, false);
+        ADM_TRY(run_stretch(estimate, (estimate->effort - start) / 3, &state->steady));
+        count_issued(state, true);
+        state->disagreement = disagreement_of(estimate->run, &state->stretch, &state->steady);
     }
-    count_issued(state, true);
     return ADAMEM_OK;
 }
 

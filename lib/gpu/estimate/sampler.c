@@ -1,6 +1,8 @@
 #include "gpu/estimate/sampler.h"
 
 #include "engine/part.h"
+#include "gpu/entry.h"
+#include "gpu/touch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -206,6 +208,31 @@ struct adamem_source adm_sampler_source(struct adm_sampler *sampler)
 
 /* ---- Leaving work out ---- */
 
+/* An access that is not valid is left for a timed block to report. */
+static void warm_caches(const struct adm_sampler *sampler,
+                        const struct adamem_instruction *instruction)
+{
+    const struct adamem_operation *operation = instruction->operation;
+    if (operation->unit != ADAMEM_UNIT_MEMORY || operation->space != ADAMEM_SPACE_GLOBAL ||
+        operation->op == ADAMEM_OP_FENCE || instruction->mask == 0) {
+        return;
+    }
+    struct adamem_gpu *gpu = sampler->run->gpu;
+    bool listed = instruction->stride == ADAMEM_STRIDE_LIST;
+    const struct adamem_access access = {.size = sizeof access,
+                                         .op = (enum adamem_op)operation->op,
+                                         .bytes = operation->bytes,
+                                         .address = listed ? 0 : instruction->at.base,
+                                         .sm = (uint32_t)(sampler->opened % gpu->machine->sm_count),
+                                         .mask = instruction->mask,
+                                         .stride = listed ? 0 : instruction->stride,
+                                         .lanes = listed ? instruction->at.lanes : NULL,
+                                         .cache = operation->cache};
+    if (adm_entry_check(gpu, &access, NULL) == ADAMEM_OK) {
+        (void)adm_gpu_touch(gpu, &access, NULL);
+    }
+}
+
 /*
  * Pulls a block's warps to their ends, a batch each in turn, as a source may hold one warp's
  * instructions until the others have caught up. `warps` keep their tails, if `keep_tails`.
@@ -228,6 +255,9 @@ static enum adamem_status pull_to_the_end(struct adm_sampler *sampler, void *han
             ADM_TRY(status);
             for (uint32_t i = 0; i < batch.count; i++) {
                 count(left_out, instruction_at(&batch, i), 1);
+                if (sampler->warms) {
+                    warm_caches(sampler, instruction_at(&batch, i));
+                }
                 if (keep_tails && !copy(&warp->tail, warp->pulled++ % TAIL_INSTRUCTIONS,
                                         TAIL_INSTRUCTIONS, instruction_at(&batch, i))) {
                     return adm_no_memory(&run->error);
@@ -311,7 +341,7 @@ enum adamem_status adm_sampler_skip(struct adm_sampler *sampler, uint64_t count,
                                     struct adm_left_out *left_out)
 {
     enum { FEWEST_STRATA = 48, STEADY_STRATA = 4 };
-    bool whole = sampler->run->work.flags & ADAMEM_WORK_NEEDED_WHOLE;
+    bool whole = sampler->warms || (sampler->run->work.flags & ADAMEM_WORK_NEEDED_WHOLE);
     uint64_t shortest = whole ? 1 : adm_divide_up(adm_max(count, 1), adm_max(counted, 1));
     uint64_t longest = whole ? 1 : adm_max(count / adm_min(counted, FEWEST_STRATA), shortest);
     struct adm_sampled_warp *warps = calloc(sampler->block_warps, sizeof *warps);

@@ -36,6 +36,7 @@ struct adm_sampler {
     uint64_t opened; /* blocks, the skipped ones included */
     bool exhausted;  /* the source has no more */
     bool closed;     /* the dispatcher is told that there are no more */
+    bool warms;      /* skipped blocks still pass through the caches, untimed */
     bool will_cut;   /* so new blocks must be cuttable */
     ADM_ARRAY(struct adm_sampled_block *) resident;
 };
@@ -44,7 +45,7 @@ struct adm_sampler {
 struct adamem_source adm_sampler_source(struct adm_sampler *sampler);
 /*
  * Skips up to `count` blocks. It counts the instructions of at most `counted` of them, spread out,
- * or of all if the kernel is needed whole.
+ * or of all if they warm the caches or the kernel is needed whole.
  */
 enum adamem_status adm_sampler_skip(struct adm_sampler *sampler, uint64_t count, uint64_t counted,
                                     struct adm_left_out *left_out);

@@ -1,8 +1,9 @@
 /*
  * A kernel of many blocks runs without a break, but most of its blocks are taken out:
  *
- *   start, until L2 settles | sample | ..skipped.. | warm-up | sample | ..skipped.. | last wave
+ *   sample | ..warmed.. | sample | ..skipped.. | warm-up | sample | ..skipped.. | last wave
  *
+ * Until L2 has settled, the blocks that are taken out still pass through the caches, untimed.
  * The GPU stays as full as it was, and L2 as dirty. Whole waves are skipped, so the last, partial
  * one keeps its size. A skipped run takes the pace of the samples on both sides of it, and
  * ends early where the blocks begin to touch memory in another way.
@@ -18,11 +19,17 @@ enum {
     SAMPLE_PS = 12000000,
     SAMPLE_EFFORT = 700000,
     LEAST_SAMPLE_EFFORT = 50000,
-    QUICK_EFFORT = 1500000, /* the rest is timed too if it takes no more */
+    QUICK_EFFORT = 1500000,     /* the rest is timed too if it takes no more */
+    MOST_WAVE_EFFORT = 2500000, /* a sample or warm-up may end within a wave that takes more */
+    WARMED_RUNS = 24, /* none is more than this part of the grid, as the pace may jump in it */
     BLOCKS_PER_TIMED_BLOCK = 24,
     MOST_SAMPLES = 16,
-    MOST_CHANGES = 8
+    MOST_CHANGES = 8,
+    WARMED_PER_TIMED = 6,
+    SETTLING_DIVISOR = 3 /* samples that stand for so little can be shorter */
 };
+
+enum { LATEST, PREVIOUS };
 
 /* Samples whose paces differ by less than this share agree, and fewer more are taken. */
 static const double agreement = 0.04;
@@ -35,17 +42,21 @@ static bool has_blocks_left(const struct adm_estimate *estimate)
 
 static enum adamem_status run_until_opened(struct adm_estimate *estimate, uint64_t blocks)
 {
-    while (has_blocks_left(estimate) && estimate->sampler.opened < blocks) {
+    uint64_t end_effort = estimate->effort + MOST_WAVE_EFFORT;
+    while (has_blocks_left(estimate) && estimate->sampler.opened < blocks &&
+           estimate->effort < end_effort) {
         ADM_TRY(adm_estimate_slice(estimate));
     }
     return ADAMEM_OK;
 }
 
-static enum adamem_status take_sample(struct adm_estimate *estimate, struct adm_tally *sample)
+/* With a `divisor` above 1 it is so many times shorter. */
+static enum adamem_status take_sample(struct adm_estimate *estimate, uint64_t divisor,
+                                      struct adm_tally *sample)
 {
     const struct adamem_gpu *gpu = estimate->run->gpu;
-    uint64_t end_ps = adamem_gpu_now_ps(gpu) + SAMPLE_PS;
-    uint64_t end_effort = estimate->effort + SAMPLE_EFFORT;
+    uint64_t end_ps = adamem_gpu_now_ps(gpu) + SAMPLE_PS / divisor;
+    uint64_t end_effort = estimate->effort + SAMPLE_EFFORT / divisor;
     uint64_t least_effort = estimate->effort + LEAST_SAMPLE_EFFORT;
     uint64_t blocks = estimate->sampler.opened;
     adm_estimate_read(estimate, NULL);
@@ -59,42 +70,81 @@ static enum adamem_status take_sample(struct adm_estimate *estimate, struct adm_
     return ADAMEM_OK;
 }
 
-static enum adamem_status sample_and_skip(struct adm_estimate *estimate, struct adm_tally *before,
-                                          struct adm_tally *after)
+static uint64_t blocks_of(const struct adm_tally *sample)
 {
-    do {
-        ADM_TRY(take_sample(estimate, before));
-    } while (has_blocks_left(estimate) &&
-             !adm_l2_has_settled(estimate->run, before, estimate->l2_intake));
+    return adm_max(sample->counters[ADM_COUNTER_dispatcher_blocks], 1);
+}
+
+static bool is_rest_quick(const struct adm_estimate *estimate, const struct adm_tally *sample)
+{
+    return adm_effort_of(sample) / blocks_of(sample) <
+           QUICK_EFFORT / (estimate->blocks - estimate->sampler.opened);
+}
+
+/* Takes the sample after a run of blocks that was left out, and makes it the latest. */
+static enum adamem_status close_gap(struct adm_estimate *estimate, struct adm_tally samples[2],
+                                    uint64_t divisor, const struct adm_left_out *left_out)
+{
+    struct adm_tally spare = samples[PREVIOUS];
+    samples[PREVIOUS] = samples[LATEST];
+    samples[LATEST] = spare;
+    ADM_TRY(take_sample(estimate, divisor, &samples[LATEST]));
+    adm_estimate_bridge(estimate, &samples[PREVIOUS], &samples[LATEST], left_out);
+    return ADAMEM_OK;
+}
+
+static enum adamem_status settle_l2(struct adm_estimate *estimate, struct adm_tally samples[2])
+{
+    const struct adm_tally *latest = &samples[LATEST];
+    estimate->sampler.wave = 0;
+    while (has_blocks_left(estimate) &&
+           !adm_l2_has_settled(estimate->run, latest, estimate->l2_intake)) {
+        uint64_t left = estimate->blocks - estimate->sampler.opened;
+        uint64_t blocks =
+            adm_min(estimate->blocks / WARMED_RUNS, WARMED_PER_TIMED * blocks_of(latest));
+        uint64_t waves = adm_max(blocks / estimate->wave, 1);
+        struct adm_left_out warmed = {0};
+        if (left > (waves + 2) * estimate->wave && !is_rest_quick(estimate, latest)) {
+            ADM_TRY(adm_estimate_warm(estimate, waves * estimate->wave, latest, &warmed));
+        }
+        ADM_TRY(close_gap(estimate, samples, SETTLING_DIVISOR, &warmed));
+    }
+    return ADAMEM_OK;
+}
+
+static enum adamem_status sample_and_skip(struct adm_estimate *estimate,
+                                          struct adm_tally samples[2])
+{
+    struct adm_tally *latest = &samples[LATEST];
+    ADM_TRY(take_sample(estimate, SETTLING_DIVISOR, latest));
+    ADM_TRY(settle_l2(estimate, samples));
+    ADM_TRY(take_sample(estimate, 1, latest));
     uint32_t changes = 0;
     for (uint64_t most = MOST_SAMPLES; has_blocks_left(estimate) && most != 0;) {
         estimate->sampler.wave = changes < MOST_CHANGES ? estimate->wave : 0;
         uint64_t left = estimate->blocks - estimate->sampler.opened;
-        uint64_t timed = estimate->wave + before->counters[ADM_COUNTER_dispatcher_blocks];
-        uint64_t samples = adm_min(adm_max(left / timed / BLOCKS_PER_TIMED_BLOCK, 1), most);
-        if (left / samples < 2 * timed + estimate->wave) {
+        uint64_t timed = adm_min(estimate->wave, blocks_of(latest)) + blocks_of(latest);
+        uint64_t count = adm_min(adm_max(left / timed / BLOCKS_PER_TIMED_BLOCK, 1), most);
+        if (left / count < timed + 2 * estimate->wave) {
             break;
         }
-        if (adm_effort_of(before) / adm_max(before->counters[ADM_COUNTER_dispatcher_blocks], 1) <
-            QUICK_EFFORT / left) {
-            ADM_TRY(take_sample(estimate, before));
+        if (is_rest_quick(estimate, latest)) {
+            ADM_TRY(take_sample(estimate, 1, latest));
             continue;
         }
         struct adm_left_out skipped;
-        uint64_t waves = ((left - estimate->wave / 2) / samples - timed) / estimate->wave;
-        ADM_TRY(adm_estimate_skip(estimate, waves * estimate->wave, before, &skipped));
+        uint64_t waves = ((left - estimate->wave / 2) / count - timed) / estimate->wave;
+        ADM_TRY(adm_estimate_skip(estimate, waves * estimate->wave, latest, &skipped));
         ADM_TRY(run_until_opened(estimate, estimate->sampler.opened + estimate->wave));
-        ADM_TRY(take_sample(estimate, after));
-        adm_estimate_bridge(estimate, before, after, &skipped);
+        ADM_TRY(close_gap(estimate, samples, 1, &skipped));
+        double ratio = adm_ps_per_instruction(latest) / adm_ps_per_instruction(&samples[PREVIOUS]);
         if (skipped.ends_at_change) {
             changes++;
+            estimate->l2_intake = 0;
+            ADM_TRY(settle_l2(estimate, samples));
         } else {
-            double ratio = adm_ps_per_instruction(after) / adm_ps_per_instruction(before);
             most -= fabs(ratio - 1) < agreement && most > 2 ? 2 : 1;
         }
-        struct adm_tally *spare = before;
-        before = after;
-        after = spare;
     }
     return adm_estimate_finish(estimate);
 }
@@ -102,7 +152,7 @@ static enum adamem_status sample_and_skip(struct adm_estimate *estimate, struct 
 enum adamem_status adm_estimate_short_blocks(struct adm_estimate *estimate)
 {
     struct adm_tally samples[2] = {{0}};
-    enum adamem_status status = sample_and_skip(estimate, &samples[0], &samples[1]);
+    enum adamem_status status = sample_and_skip(estimate, samples);
     adm_tally_clear(&samples[0]);
     adm_tally_clear(&samples[1]);
     return status;

@@ -83,7 +83,7 @@ static void choose(struct adm_channel *channel, struct adm_bank *bank, uint64_t 
     if (entry == NULL) {
         return;
     }
-    adm_host_prefetch(entry->shown.request, ADM_HOST_LINE_BYTES);
+    adm_host_prefetch(entry->shown.request, sizeof *entry->shown.request + 1);
     adm_host_prefetch(entry->shown.next, sizeof *entry);
     bank->direction = (uint8_t)direction;
     bank->arrival = entry->shown.arrival_cycle;
@@ -291,11 +291,13 @@ static bool has_room(const struct adm_channel *channel, enum adm_direction direc
     return channel->queued[direction] < channel->dram->capacity[direction];
 }
 
+/* While a request is stalled, its link's `cycle` holds its row and bank. */
 bool adm_scheduler_send(struct adm_channel *channel, struct adamem_request *request,
                         const struct adm_dram_place *place)
 {
     enum adm_direction direction = adm_direction_of(request);
     if (!has_room(channel, direction) || channel->stalled[direction].head != NULL) {
+        request->link.cycle = place->row * ADM_MAX_BANKS + place->bank;
         adm_queue_push(&channel->stalled[direction], &request->link);
         return false;
     }
@@ -308,7 +310,8 @@ static void admit_stalled(struct adm_channel *channel, enum adm_direction direct
     while (channel->stalled[direction].head != NULL && has_room(channel, direction)) {
         struct adamem_request *request =
             adm_request_of(adm_queue_pop(&channel->stalled[direction]));
-        struct adm_dram_place place = adm_dram_place(channel->dram, request->address);
+        const struct adm_dram_place place = {.bank = request->link.cycle % ADM_MAX_BANKS,
+                                             .row = request->link.cycle / ADM_MAX_BANKS};
         enqueue(channel, request, &place);
         adm_wake(request->reply);
     }
