@@ -23,7 +23,7 @@ struct adm_cam {
 
 static inline struct adm_cam adm_cam_make(struct adm_arena *arena, uint32_t entries)
 {
-    uint32_t bits = adm_highest_bit(entries) + 2;
+    uint32_t bits = adm_highest_bit(entries) + 1;
     return (struct adm_cam){
         adm_arena_take(arena, UINT64_C(1) << bits, sizeof(struct adm_cam_entry *)), bits};
 }

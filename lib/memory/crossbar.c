@@ -335,6 +335,14 @@ static void on_touch(void *context, struct adamem_request *request)
 
 /* Making one. */
 
+static void adm_host_expect_touch(void *context, const struct adamem_request *request)
+{
+    const struct adamem_crossbar *crossbar = ((const struct input *)context)->crossbar;
+    if (request->cache & ADM_COUNTED_TOUCH) {
+        adm_host_expect(crossbar->outputs[output_of(crossbar, request->address)].below, request);
+    }
+}
+
 static void work_out_times(struct adamem_crossbar *crossbar)
 {
     const struct adamem_crossbar_desc *desc = &crossbar->desc;
@@ -422,7 +430,8 @@ static enum adamem_status create(const struct adamem_crossbar_desc *given,
                                 .group = crossbar->inputs[i % desc.groups].group,
                                 .index = i,
                                 .group_index = i % desc.groups,
-                                .port = {sizeof input->port, input, on_send, on_touch}};
+                                .port = {sizeof input->port, input, on_send, on_touch,
+                                         .expect = adm_host_expect_touch}};
         if (i < desc.groups &&
             (input->group = adm_arena_take(arena, 1, sizeof(struct group))) != NULL) {
             input->group->credits = adm_arena_take(arena, desc.outputs, sizeof(struct credits));

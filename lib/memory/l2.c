@@ -402,7 +402,7 @@ static void on_touch(void *context, struct adamem_request *request)
 {
     struct adamem_l2 *l2 = context;
     struct adm_lookup lookup;
-    uint32_t set = (uint32_t)hash_to_set(l2, request->address);
+    uint32_t set = set_of(l2, request->address);
     bool counted = request->cache & ADM_COUNTED_TOUCH;
     look_up(l2, request, set, counted, &lookup);
     if (counted) {
@@ -453,7 +453,9 @@ static void adm_host_on_expect(void *context, const struct adamem_request *reque
 {
     struct adamem_l2 *l2 = context;
     adm_host_expect_access(&l2->cache, set_of(l2, request->address), request);
-    adm_host_expect_mshr(&l2->mshrs, request->address);
+    if (!(request->cache & ADM_COUNTED_TOUCH)) {
+        adm_host_expect_mshr(&l2->mshrs, request->address);
+    }
 }
 
 static struct data_port make_port(uint32_t bytes_per_cycle, uint64_t sector_bytes)

@@ -140,7 +140,10 @@ static void describe_global(struct adamem_sm *sm, struct adm_warp *warp,
     entry->in_rows = false;
     struct adm_rows *rows = &entry->rows;
     if (instruction->stride != ADAMEM_STRIDE_LIST) {
-        *rows = *rows_of(warp, instruction, rows);
+        const struct adm_rows *given = rows_of(warp, instruction, rows);
+        if (given != rows) {
+            *rows = *given;
+        }
     } else if (access->mask != UINT32_MAX || !adm_rows_find(instruction->at.lanes, rows)) {
         access->lanes = instruction->at.lanes;
     }

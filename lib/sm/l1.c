@@ -295,7 +295,11 @@ static void adm_host_on_expect(void *context, const struct adamem_request *reque
 {
     const struct adamem_l1 *l1 = context;
     adm_host_expect_access(&l1->cache, adm_cache_set_of(&l1->cache, request->address), request);
-    adm_host_expect_mshr(&l1->mshrs, request->address);
+    if (request->cache & ADM_COUNTED_TOUCH) {
+        adm_host_expect(l1->desc.below, request); /* a touch goes all the way down at once */
+    } else {
+        adm_host_expect_mshr(&l1->mshrs, request->address);
+    }
 }
 
 /* The `note` of its cause, which L1's own request keeps, is a hint from the load/store unit. */

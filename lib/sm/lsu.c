@@ -455,6 +455,13 @@ static void on_wake(void *context)
 
 /* Without timing. */
 
+void adm_host_expect_touch_of(struct adamem_lsu *lsu, uint64_t address)
+{
+    const struct adamem_request request = {.address = address & ~lsu->host_line_mask,
+                                           .cache = ADM_COUNTED_TOUCH};
+    adm_host_expect(lsu->desc.below, &request);
+}
+
 static enum adamem_level touch_lines(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
                                      bool counted)
 {
@@ -463,6 +470,9 @@ static enum adamem_level touch_lines(struct adamem_lsu *lsu, const struct adm_ls
     uint32_t count = split(lsu, entry, lines);
     if (counted) {
         (void)count_lines(lsu, entry, lines, count);
+    }
+    for (uint32_t i = 2; i < count; i++) {
+        adm_host_expect_touch_of(lsu, lines[i].address);
     }
     uint64_t level = ADAMEM_LEVEL_NONE;
     for (uint32_t i = 0; i < count; i++) {

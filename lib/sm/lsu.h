@@ -162,6 +162,8 @@ static inline struct adm_lsu_entry *adm_lsu_tail(const struct adamem_lsu *lsu, u
 uint64_t adm_lsu_enqueue(struct adamem_lsu *lsu, uint32_t queue, uint64_t cycle);
 /* Does what is due at `next_start`. */
 void adm_lsu_step(struct adamem_lsu *lsu, uint64_t cycle);
+/* Has the host load the tags that an untimed access will need. */
+void adm_host_expect_touch_of(struct adamem_lsu *lsu, uint64_t address);
 /* As adm_lsu_touch(). */
 enum adamem_level adm_lsu_touch_entry(struct adamem_lsu *lsu, const struct adm_lsu_entry *entry,
                                       bool counted);

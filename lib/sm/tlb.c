@@ -107,6 +107,15 @@ static void on_touch(void *context, struct adamem_request *request)
     adm_touch(tlb->desc.below, request);
 }
 
+static void adm_host_on_expect(void *context, const struct adamem_request *request)
+{
+    const struct adamem_tlb *tlb = context;
+    struct adamem_request translated = *request;
+    if (adamem_page_table_translate(tlb->desc.pages, request->address, &translated.address)) {
+        adm_host_expect(tlb->desc.below, &translated);
+    }
+}
+
 enum adamem_status adamem_tlb_create(const struct adamem_tlb_desc *given,
                                      struct adamem_clock *clock, struct adamem_tlb **made,
                                      struct adamem_error *error)
@@ -128,7 +137,8 @@ enum adamem_status adamem_tlb_create(const struct adamem_tlb_desc *given,
     tlb->entries = adm_host_take_warm(clock, desc.entries, sizeof *tlb->entries);
     tlb->page_shift = adm_lowest_bit(adamem_page_table_page_bytes(desc.pages));
     tlb->miss_ps = desc.miss_cycles > 0 ? (uint64_t)(desc.miss_cycles * 1e6 / desc.clock_mhz) : 0;
-    tlb->port = (struct adamem_port){sizeof tlb->port, tlb, .send = on_send, .touch = on_touch};
+    tlb->port = (struct adamem_port){sizeof tlb->port, tlb, .send = on_send, .touch = on_touch,
+                                     .expect = adm_host_on_expect};
     ADM_TRY(adm_clock_hold(clock, error));
     *made = tlb;
     return ADAMEM_OK;

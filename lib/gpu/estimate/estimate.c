@@ -188,7 +188,10 @@ void adm_estimate_bridge(struct adm_estimate *estimate, const struct adm_tally *
     }
     double first_ps = adm_estimate_extend(estimate, before, left_out, 0.5);
     double second_ps = adm_estimate_extend(estimate, after, left_out, 0.5);
-    adm_estimate_doubt(estimate, (first_ps - second_ps) / 2);
+    double step = fabs(adm_ps_per_instruction(after) / adm_ps_per_instruction(before) - 1);
+    estimate->scatter = (estimate->scatter + fmin(step, 1)) / 2;
+    adm_estimate_doubt(estimate,
+                       fmax(fabs(first_ps - second_ps), first_ps * estimate->scatter) / 2);
     adm_estimate_doubt(estimate, (first_ps + second_ps) * left_out->uncertainty /
                                      fmax(left_out->instructions, 1));
 }

@@ -27,6 +27,7 @@ struct adm_estimate {
     uint64_t l2_intake; /* the sectors that the kernel has brought into L2, at most */
     double left_out_ps;
     double left_out_instructions;
+    double scatter;  /* how far the latest samples were from their neighbours, as a share */
     double variance; /* of the time, in ps squared */
 };
 

@@ -3,7 +3,7 @@
  *
  *   warm-up | stretches, until two agree | ..........cut.......... | the warps' last instructions
  *
- * The cut takes the pace of the last stretch. The waves in between are skipped, and take the
+ * The cut takes the pace of the last stretches. The waves in between are skipped, and take the
  * pace of whole timed waves. The last wave is always timed, as it may leave SMs idle.
  */
 #include "gpu/estimate/estimate.h"
@@ -12,15 +12,15 @@
 
 #include <math.h>
 
-enum { STRETCH_EFFORT = 1000000, MOST_STRETCHES = 4, WAVES_PER_TIMED_WAVE = 24, MOST_WAVES = 4 };
+enum { STRETCH_EFFORT = 1000000, MOST_STRETCHES = 5, WAVES_PER_TIMED_WAVE = 24, MOST_WAVES = 4 };
 
 /* Two stretches whose paces differ by less than this share agree. */
 static const double agreement = 0.02;
 
 struct long_blocks {
     struct adm_estimate *estimate;
-    struct adm_tally stretch;  /* the last but one */
-    struct adm_tally steady;   /* the last, which stands for the cut */
+    struct adm_tally stretch;
+    struct adm_tally steady;   /* the stretches that stand for the cut */
     struct adm_tally waves[2]; /* the last two that were timed, with their cuts */
     double disagreement;
     uint64_t *issued; /* by each SM, during `steady` */
@@ -56,12 +56,12 @@ static double activates_per_instruction(const struct adm_tally *stretch)
 }
 
 /* Long warps drift apart, and share fewer and fewer DRAM rows. That shows before the pace falls. */
-static double disagreement_of(const struct adm_run *run, const struct adm_tally *earlier,
-                              const struct adm_tally *later)
+static double drift(const struct adm_run *run, const struct adm_tally *earlier,
+                    const struct adm_tally *later)
 {
-    double pace = fabs(adm_ps_per_instruction(later) / adm_ps_per_instruction(earlier) - 1);
-    double rows = activates_per_instruction(later) / activates_per_instruction(earlier) - 1;
-    return adm_dram_share(run, later) > 0.6 ? fmax(pace, rows) : pace;
+    return adm_dram_share(run, later) > 0.6
+               ? activates_per_instruction(later) / activates_per_instruction(earlier) - 1
+               : 0;
 }
 
 /* Each stretch is a third as long as all before it, so that a slow trend shows too. */
@@ -69,21 +69,28 @@ static enum adamem_status find_steady_pace(struct long_blocks *state)
 {
     struct adm_estimate *estimate = state->estimate;
     const uint64_t start = estimate->effort;
+    struct adm_tally *stretch = &state->stretch;
+    struct adm_tally *steady = &state->steady;
     do {
-        ADM_TRY(run_stretch(estimate, 0, &state->steady));
-    } while (estimate->running &&
-             !adm_l2_has_settled(estimate->run, &state->steady, estimate->l2_intake));
+        ADM_TRY(run_stretch(estimate, 0, steady));
+    } while (estimate->running && !adm_l2_has_settled(estimate->run, steady, estimate->l2_intake));
     state->disagreement = 1;
+    bool drifts = true;
     for (int i = 0; estimate->running && state->disagreement > agreement && i < MOST_STRETCHES;
          i++) {
-        struct adm_tally spare = state->stretch;
-        state->stretch = state->steady;
-        state->steady = spare;
-        count_issued(state, false);
-        ADM_TRY(run_stretch(estimate, (estimate->effort - start) / 3, &state->steady));
-        count_issued(state, true);
-        state->disagreement = disagreement_of(estimate->run, &state->stretch, &state->steady);
+        const struct adm_tally earlier = *steady; /* for its counters and time only */
+        if (drifts) {
+            adm_tally_clear(steady);
+            count_issued(state, false);
+        }
+        ADM_TRY(run_stretch(estimate, (estimate->effort - start) / 3, stretch));
+        adm_tally_add(steady, stretch, 1);
+        double change = adm_ps_per_instruction(steady) / adm_ps_per_instruction(&earlier) - 1;
+        double rows = drift(estimate->run, &earlier, stretch);
+        drifts = rows > 2 * agreement;
+        state->disagreement = fmax(fabs(change), drifts ? rows : 0);
     }
+    count_issued(state, true);
     return ADAMEM_OK;
 }
 

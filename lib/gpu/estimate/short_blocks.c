@@ -12,17 +12,17 @@
 
 #include "engine/part.h"
 
-#include <math.h>
-
 enum {
     /* A sample is whole waves, and long enough to even out refreshes and batches of writes. */
     SAMPLE_PS = 12000000,
+    LEAST_SAMPLE_PS = 4000000,
     SAMPLE_EFFORT = 700000,
     LEAST_SAMPLE_EFFORT = 50000,
     QUICK_EFFORT = 1500000,     /* the rest is timed too if it takes no more */
     MOST_WAVE_EFFORT = 2500000, /* a sample or warm-up may end within a wave that takes more */
-    WARMED_RUNS = 24, /* none is more than this part of the grid, as the pace may jump in it */
+    WARMED_RUNS = 10, /* none is more than this part of the grid, as the pace may jump in it */
     BLOCKS_PER_TIMED_BLOCK = 24,
+    BLOCKS_PER_NOISY_BLOCK = 4, /* in its place, while samples scatter */
     MOST_SAMPLES = 16,
     MOST_CHANGES = 8,
     WARMED_PER_TIMED = 6,
@@ -56,6 +56,7 @@ static enum adamem_status take_sample(struct adm_estimate *estimate, uint64_t di
 {
     const struct adamem_gpu *gpu = estimate->run->gpu;
     uint64_t end_ps = adamem_gpu_now_ps(gpu) + SAMPLE_PS / divisor;
+    uint64_t least_ps = adamem_gpu_now_ps(gpu) + LEAST_SAMPLE_PS;
     uint64_t end_effort = estimate->effort + SAMPLE_EFFORT / divisor;
     uint64_t least_effort = estimate->effort + LEAST_SAMPLE_EFFORT;
     uint64_t blocks = estimate->sampler.opened;
@@ -63,8 +64,9 @@ static enum adamem_status take_sample(struct adm_estimate *estimate, uint64_t di
     do {
         blocks += estimate->wave;
         ADM_TRY(run_until_opened(estimate, blocks));
-    } while (has_blocks_left(estimate) && estimate->effort < end_effort &&
-             (adamem_gpu_now_ps(gpu) < end_ps || estimate->effort < least_effort));
+    } while (has_blocks_left(estimate) &&
+             (estimate->effort < least_effort ||
+              adamem_gpu_now_ps(gpu) < (estimate->effort < end_effort ? end_ps : least_ps)));
     adm_tally_clear(sample);
     adm_estimate_read(estimate, sample);
     return ADAMEM_OK;
@@ -118,13 +120,17 @@ static enum adamem_status sample_and_skip(struct adm_estimate *estimate,
     struct adm_tally *latest = &samples[LATEST];
     ADM_TRY(take_sample(estimate, SETTLING_DIVISOR, latest));
     ADM_TRY(settle_l2(estimate, samples));
-    ADM_TRY(take_sample(estimate, 1, latest));
+    /* How the pace changed while L2 filled says nothing of the rest. */
+    estimate->scatter = 0;
+    ADM_TRY(close_gap(estimate, samples, 1, &(struct adm_left_out){0}));
     uint32_t changes = 0;
     for (uint64_t most = MOST_SAMPLES; has_blocks_left(estimate) && most != 0;) {
         estimate->sampler.wave = changes < MOST_CHANGES ? estimate->wave : 0;
         uint64_t left = estimate->blocks - estimate->sampler.opened;
         uint64_t timed = adm_min(estimate->wave, blocks_of(latest)) + blocks_of(latest);
-        uint64_t count = adm_min(adm_max(left / timed / BLOCKS_PER_TIMED_BLOCK, 1), most);
+        uint64_t ratio =
+            estimate->scatter > agreement ? BLOCKS_PER_NOISY_BLOCK : BLOCKS_PER_TIMED_BLOCK;
+        uint64_t count = adm_min(adm_max(left / timed / ratio, 1), most);
         if (left / count < timed + 2 * estimate->wave) {
             break;
         }
@@ -137,13 +143,12 @@ static enum adamem_status sample_and_skip(struct adm_estimate *estimate,
         ADM_TRY(adm_estimate_skip(estimate, waves * estimate->wave, latest, &skipped));
         ADM_TRY(run_until_opened(estimate, estimate->sampler.opened + estimate->wave));
         ADM_TRY(close_gap(estimate, samples, 1, &skipped));
-        double ratio = adm_ps_per_instruction(latest) / adm_ps_per_instruction(&samples[PREVIOUS]);
         if (skipped.ends_at_change) {
             changes++;
             estimate->l2_intake = 0;
             ADM_TRY(settle_l2(estimate, samples));
         } else {
-            most -= fabs(ratio - 1) < agreement && most > 2 ? 2 : 1;
+            most -= estimate->scatter < agreement && most > 2 ? 2 : 1;
         }
     }
     return adm_estimate_finish(estimate);
