@@ -12,7 +12,8 @@ import workloads
 from meter import Failure, Meter, Usage
 
 RECORD_VERSION = 1
-DRAM_CHANNELS = 32
+# DRAMsim3's driver offers one request a cycle, which is what two channels can serve.
+DRAM_CHANNELS = {"dramsim3": 2, "ramulator": 32}
 MD5SUM_REPEATS = 5
 PEER_REPEATS = 3
 REPEAT_BELOW_S = 10
@@ -101,6 +102,7 @@ class Rivals:
                 costs[peer] = self.recall(name)
                 continue
             trace = workloads.write_dram_trace(pattern, layout, self.inputs)
-            usage = fastest(lambda: whole_trace(run(self.meter, path, trace, DRAM_CHANNELS)))
+            channels = DRAM_CHANNELS[layout]
+            usage = fastest(lambda: whole_trace(run(self.meter, path, trace, channels)))
             costs[peer] = self.note(name, usage, trace)
         return costs

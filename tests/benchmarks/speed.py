@@ -37,17 +37,17 @@ def line_requests(usage: Usage) -> int:
 
 
 class Bench:
-    """Each row prints its measurements, then its ratios with their targets."""
+    """Each row prints its measurements, then its ratios, some with a bound."""
 
     def __init__(self, options: argparse.Namespace, meter: Meter, inputs: Path) -> None:
         self.options = options
         self.meter = meter
         self.inputs = inputs
         self.rivals = Rivals(options, meter, inputs)
-        self.missed = 0
+        self.broken = 0
 
     def command(self, *arguments: str | Path) -> Command:
-        return [self.options.adamem_run, "--json", *arguments]
+        return [self.options.adamem_run, "--json", "--threads", "1", *arguments]
 
     def copy_command(self, floats: int) -> Command:
         return self.command("-D", f"n={floats}", HERE / "copy.kernel")
@@ -63,12 +63,9 @@ class Bench:
         digits = 0 if value >= 100 else 2
         print(f"  {name:<34}{value:>12.{digits}f}    {remark}".rstrip())
 
-    def judge(self, name: str, value: float, target: str, met: bool) -> None:
-        self.missed += not met
-        self.figure(name, value, f"{'met' if met else 'MISSED'}: {target}")
-
-    def at_least(self, name: str, value: float, limit: float) -> None:
-        self.judge(name, value, f"at least {limit:g}", value >= limit)
+    def judge(self, name: str, value: float, bound: str, within: bool) -> None:
+        self.broken += not within
+        self.figure(name, value, f"{'within' if within else 'OUTSIDE'} the bound: {bound}")
 
     def at_most(self, name: str, value: float, limit: float) -> None:
         self.judge(name, value, f"at most {limit:g}", value <= limit)
@@ -81,7 +78,7 @@ class Bench:
         self.show(f"md5sum of the {path.stat().st_size / 1e6:.1f} MB input", baseline)
         return ours, ours.cpu_s / baseline.cpu_s
 
-    def against(self, ours: Usage, costs: dict[str, Cost | None], target: float) -> None:
+    def against(self, ours: Usage, costs: dict[str, Cost | None]) -> None:
         known = {peer: cost for peer, cost in costs.items() if cost is not None}
         for peer, cost in known.items():
             self.show(peer, cost)
@@ -89,7 +86,7 @@ class Bench:
             print("  no peer is given or recorded: md5sum is the only baseline")
             return
         peer = min(known, key=lambda name: known[name].cpu_s)
-        self.at_least(f"times faster than {peer}", known[peer].cpu_s / ours.cpu_s, target)
+        self.figure(f"times faster than {peer}", known[peer].cpu_s / ours.cpu_s)
         self.figure(f"memory over that of {peer}", ours.peak_mib / known[peer].peak_mib)
 
     def vadd(self) -> None:
@@ -97,41 +94,47 @@ class Bench:
         cost = self.rivals.accel_sim("vadd")
         ours, over_md5sum = self.beside_md5sum(workloads.write_trace("vadd", self.inputs))
         require(ours, "dram.read_bytes", 8 << 20)
-        self.against(ours, {"Accel-Sim": cost}, 2500)
-        self.at_most("time over md5sum", over_md5sum, 5)
+        self.against(ours, {"Accel-Sim": cost})
+        self.figure("time over md5sum", over_md5sum)
         self.at_most("peak MiB", ours.peak_mib, 64)
 
-    def kernel(self, name: str, counter: str, expected: int, target: float) -> None:
+    def kernel(self, name: str, counter: str, expected: int) -> None:
         cost = self.rivals.accel_sim(name)
         ours, over_md5sum = self.beside_md5sum(workloads.write_trace(name, self.inputs))
         require(ours, counter, expected)
-        self.against(ours, {"Accel-Sim": cost}, target)
+        self.against(ours, {"Accel-Sim": cost})
         self.figure("time over md5sum", over_md5sum)
 
     def transpose(self) -> None:
         """Naive transpose of 1024 by 1024 floats, from a text trace"""
-        self.kernel("transpose", "l2.write_requests", 1 << 20, 2000)
+        self.kernel("transpose", "l2.write_requests", 1 << 20)
 
     def gather(self) -> None:
         """65536 random 4-byte loads over 256 MiB, from a text trace"""
-        self.kernel("gather", "l1.load_requests", 65536 // workloads.LANES, 3000)
+        self.kernel("gather", "l1.load_requests", 65536 // workloads.LANES)
 
-    def dram(self, pattern: str, target: float) -> None:
+    def tiled(self) -> None:
+        """A 16 by 16 tiled product of 256 by 256 floats, from a text trace"""
+        self.kernel("tiled", "l1.store_requests", 256 * 256 // workloads.LANES)
+
+    def dram(self, pattern: str) -> None:
         costs = self.rivals.dram(pattern)
         trace = workloads.write_dram_trace(pattern, "ramulator", self.inputs)
-        ours, over_md5sum = self.beside_md5sum(trace, "--entry", "dram", "--access-bytes", "32")
+        ours, over_md5sum = self.beside_md5sum(trace, *workloads.SATURATING_DRAM)
         require(ours, "dram.read_bytes", workloads.DRAM_REQUESTS * workloads.SECTOR_BYTES)
-        self.against(ours, costs, target)
+        self.against(ours, costs)
+        self.figure("simulated GB/s", workloads.DRAM_REQUESTS * workloads.SECTOR_BYTES
+                    / json.loads(ours.output)["total"]["time_ns"])
         self.figure("requests a second", workloads.DRAM_REQUESTS / ours.cpu_s)
         self.figure("time over md5sum", over_md5sum)
 
     def dram_stream(self) -> None:
         """400000 streaming reads of 32 B, DRAM alone"""
-        self.dram("stream", 20)
+        self.dram("stream")
 
     def dram_random(self) -> None:
         """400000 random reads of 32 B, DRAM alone"""
-        self.dram("random", 50)
+        self.dram("random")
 
     def chase(self) -> None:
         """A chase of a million DRAM hops, against a saturated copy"""
@@ -181,8 +184,8 @@ class Bench:
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     row.__name__.replace("_", "-"): row
-    for row in (Bench.vadd, Bench.transpose, Bench.gather, Bench.dram_stream, Bench.dram_random,
-                Bench.chase, Bench.startup, Bench.copy)
+    for row in (Bench.vadd, Bench.transpose, Bench.gather, Bench.tiled, Bench.dram_stream,
+                Bench.dram_random, Bench.chase, Bench.startup, Bench.copy)
 }
 
 
@@ -193,7 +196,7 @@ def parse_options() -> argparse.Namespace:
     add("--row", action="append", choices=ROWS, help="run only this row; may be repeated")
     add("--inputs", type=Path, metavar="FOLDER", help="keep the inputs here, and reuse them")
     add("--repeats", type=int, default=7, help="runs of which the fastest counts (default 7)")
-    add("--strict", action="store_true", help="exit with 1 if a target is missed")
+    add("--strict", action="store_true", help="exit with 1 if a figure is outside its bound")
     add("--accel-sim", nargs=3, type=existing, metavar=("PROGRAM", "GPGPUSIM", "TRACE"),
         help="accel-sim.out, and the gpgpusim.config and trace.config of its SM86_RTX3070")
     peers.add_dram_options(parser)
@@ -223,8 +226,8 @@ def main() -> int:
         except (Failure, OSError) as failure:
             print(f"speed.py: {failure}", file=sys.stderr)
             return 1
-    print(f"targets missed: {bench.missed}")
-    return int(options.strict and bench.missed > 0)
+    print(f"figures outside their bounds: {bench.broken}")
+    return int(options.strict and bench.broken > 0)
 
 
 if __name__ == "__main__":

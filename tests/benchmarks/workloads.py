@@ -22,6 +22,7 @@ CHASE_HOPS = 1000000
 SHORT_CHASE_HOPS = 200
 DRAM_REQUESTS = 400000
 DRAM_FOOTPRINT_BYTES = 1 << 30
+SATURATING_DRAM = ("--entry", "dram", "--access-bytes", "32", "--set", "host.dram_entries=1024")
 
 Dimensions = tuple[int, int]
 
