@@ -19,6 +19,7 @@ struct reader {
     struct adm_place place; /* of the latest work */
     uint64_t launches;
     double blocks_done;
+    bool has_warned_of_wrap;
 };
 
 /* A launch that was not selected still runs, untimed, if later ones need its values. */
@@ -36,11 +37,22 @@ static enum adamem_status skip(struct reader *reader, const struct adm_item *ite
     return adm_executor_finish(&reader->executor, error);
 }
 
+static void warn_of_wrap(struct reader *reader)
+{
+    if (reader->generator.wrap_line != 0 && !reader->has_warned_of_wrap) {
+        reader->has_warned_of_wrap = true;
+        adm_warn(reader->input, NULL, "integer-wrap",
+                 "%s:%u: C would have wrapped a value here to fit its type, but " ADM_WRAP_ADVICE,
+                 reader->input->name, reader->generator.wrap_line);
+    }
+}
+
 static enum adamem_status next_work(void *context, struct adamem_work *work,
                                     struct adamem_error *error)
 {
     struct reader *reader = context;
     ADM_TRY(adm_executor_finish(&reader->executor, error));
+    warn_of_wrap(reader);
     while (reader->next) {
         struct adm_item *item = reader->next;
         const struct adamem_work *found = &item->program.work;

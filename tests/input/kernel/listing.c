@@ -102,6 +102,13 @@ static void list_work(const struct adamem_source *source, struct listing *listin
     }
 }
 
+static void count_warning(void *context, const char *kind, const char *message)
+{
+    (void)kind;
+    (void)message;
+    ((struct listing *)context)->warnings++;
+}
+
 void list_description(const char *name, const char *text, size_t bytes, struct listing *listing)
 {
     struct adamem_input_options options = {
@@ -110,6 +117,7 @@ void list_description(const char *name, const char *text, size_t bytes, struct l
         .kernels = listing->kernels,
         .parameters = listing->parameters,
         .keep_going = keep_going,
+        .on_warning = count_warning,
         .context = listing,
     };
     while (listing->parameters[options.parameter_count]) {

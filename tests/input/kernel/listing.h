@@ -29,6 +29,7 @@ struct listing {
     char names[256];         /* of the works, each followed by a space */
     struct adamem_work work; /* the last, without its pointers */
     struct adamem_range ranges[LISTING_WORKS];
+    unsigned warnings;
     uint64_t steps;
     uint64_t blocks;
     uint64_t instructions;

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NO_VALUE                                                                                   \
+    "an index or a condition depends on this, but in a description the result of a shuffle or "    \
+    "an atomic has no value; a compiled kernel has such values"
+
 struct mistake {
     const char *text;
     const char *message; /* how it starts */
@@ -70,6 +74,12 @@ static const struct mistake in_kernel[] = {
     {"shared float s[1MiB]", "k:5:14: 's' ends beyond 512 KiB"},
     {"while (g) break", "k:5:11: there is no break"},
     {"a[i[g]] = 0", "k:5:3: an index or a condition depends on this value from 'i'"},
+    {"a[__shfl_sync(0xffffffff, g, 0)] = 0", "k:5:3: " NO_VALUE},
+    {"a[atomicAdd(&i[0], 1)] = 0", "k:5:14: " NO_VALUE},
+    {"a[atomicAdd(&i[g], 1)] = 0", "k:5:14: " NO_VALUE},
+    {"uint32_t h = g * 2654435761u; a[h >> 24] = 0",
+     "k:5:31: index 158 is outside 'a' (0 to 59), in block (0, 0, 0), thread (1, 0, 0); "
+     "C would have wrapped a value at line 5"},
     {"if (a[0] > 0) a[1] = 0", "k:5:15: which lanes run this depends on data"},
     {"a[g] = 0", "k:5:1: index 60 is outside 'a' (0 to 59), in block (1, 0, 0), thread (28, 0, 0)"},
     {"a[g - 1] = 0", "k:5:1: index -1 is outside 'a'"},

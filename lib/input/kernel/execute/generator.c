@@ -236,6 +236,8 @@ void adm_generator_close_block(struct adm_generator *generator, void *handle)
     struct adm_resident_block *block = handle;
     for (uint32_t i = 0; i < generator->warp_count; i++) {
         release_frame(block, &block->warps[i]);
+        generator->wrap_line = (uint32_t)adm_max(generator->wrap_line, block->warps[i].wrap_line);
+        block->warps[i].wrap_line = 0;
     }
     block->next_spare = generator->spare_blocks;
     generator->spare_blocks = block;

@@ -19,6 +19,7 @@ struct adm_generator {
     uint32_t row_capacity;
     uint32_t next_index[3];
     struct adm_lanes (*threads)[3]; /* threadIdx, by warp and axis */
+    uint32_t wrap_line;             /* the highest among the warps of the blocks that have closed */
 };
 
 /* Starts a launch. All blocks of the one before must be closed. */

@@ -52,10 +52,11 @@ enum adm_action {
     ADM_ACTION_LOOK_UP,    /* what the table of an array's contents has at address a */
 
     /* These have an effect, so they run although nothing needs a value from them. */
-    ADM_ACTION_CHECK,  /* fails unless 0 <= a < b; c is the extent, for the message */
-    ADM_ACTION_ACCESS, /* issues at address a */
-    ADM_ACTION_RETURN, /* ends the active lanes */
-    ADM_ACTION_LEAVE,  /* jumps if mask a has no live lane */
+    ADM_ACTION_CHECK,      /* fails unless 0 <= a < b; c is the extent, for the message */
+    ADM_ACTION_CHECK_TYPE, /* notes that C would wrap, unless b <= a <= c */
+    ADM_ACTION_ACCESS,     /* issues at address a */
+    ADM_ACTION_RETURN,     /* ends the active lanes */
+    ADM_ACTION_LEAVE,      /* jumps if mask a has no live lane */
     ADM_ACTION_JUMP
 };
 

@@ -17,6 +17,7 @@
 struct walk {
     const struct adm_warp_setting *setting;
     struct adm_frame *frame;
+    uint32_t *wrap_line;
     struct adamem_error *error;
 };
 
@@ -44,7 +45,28 @@ static bool fail(const struct walk *walk, const struct adm_step *step, uint32_t 
                   setting->block[2], (unsigned)adm_lane_value(&setting->threads[0], lane),
                   (unsigned)adm_lane_value(&setting->threads[1], lane),
                   (unsigned)adm_lane_value(&setting->threads[2], lane));
+    if (*walk->wrap_line != 0) {
+        adm_set_error(walk->error, ADAMEM_INVALID,
+                      "%s; C would have wrapped a value at line %u, but " ADM_WRAP_ADVICE,
+                      walk->error->message, *walk->wrap_line);
+    }
     return false;
+}
+
+static void check_type(const struct walk *walk, const struct adm_step *step, uint32_t mask)
+{
+    struct adm_lanes lanes = read_operand(walk->frame, &step->in[0]);
+    const int64_t least = step->in[1].offset, most = step->in[2].offset;
+    struct adm_bounds bounds;
+    if (adm_lanes_bounds(&lanes, &bounds) && bounds.least >= least && bounds.most <= most) {
+        return;
+    }
+    for (; mask && *walk->wrap_line == 0; mask &= mask - 1) {
+        int64_t value = adm_lane_value(&lanes, adm_lowest_bit(mask));
+        if (value < least || value > most) {
+            *walk->wrap_line = step->place.line;
+        }
+    }
 }
 
 static ADM_NEVER_INLINE bool check_each_lane(const struct walk *walk, const struct adm_step *step,
@@ -230,6 +252,9 @@ static inline bool evaluate(const struct walk *walk, const struct adm_step *step
         return true;
     case ADM_ACTION_CHECK:
         return check_bounds(walk, step, mask);
+    case ADM_ACTION_CHECK_TYPE:
+        check_type(walk, step, mask);
+        return true;
     default:
         return calculate(walk, step, mask);
     }
@@ -280,7 +305,7 @@ static inline bool address(const struct walk *walk, const struct adm_step *step,
 enum adamem_status adm_warp_run(struct adm_warp *warp, const struct adm_warp_setting *setting,
                                 uint32_t *count, struct adamem_error *error)
 {
-    const struct walk walk = {setting, warp->frame, error};
+    const struct walk walk = {setting, warp->frame, &warp->wrap_line, error};
     const struct adm_step *steps = setting->program->steps;
     const struct adm_step *next = steps + warp->position;
     struct adamem_instruction *out = warp->instructions;

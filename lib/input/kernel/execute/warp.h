@@ -4,6 +4,10 @@
 
 #include "input/kernel/execute/lanes.h"
 
+#define ADM_WRAP_ADVICE                                                                            \
+    "integers here have 64 bits, so write the mask, as in '& 0xffffffff', or launch the kernel "   \
+    "compiled"
+
 /* A running warp's values. */
 struct adm_frame {
     struct adm_frame *next_spare;
@@ -14,7 +18,8 @@ struct adm_frame {
 struct adm_warp {
     struct adm_frame *frame; /* NULL before its first batch and after its last */
     uint32_t position;
-    uint32_t alive; /* the lanes that have not returned */
+    uint32_t alive;     /* the lanes that have not returned */
+    uint32_t wrap_line; /* where C would first have wrapped one of its values, or 0 */
     struct adamem_instruction *instructions;
     uint64_t (*lists)[ADAMEM_LANES];
     struct adm_rows *rows; /* room for as many as a batch has accesses */

@@ -99,6 +99,33 @@ struct adm_rvalue adm_lower_integer(struct adm_lowering *lowering, enum adm_acti
     return adm_integer(adm_graph_apply(lowering->graph, action, a, b, c));
 }
 
+/* Values are never wrapped, but a kernel that relies on it is told. */
+static void check_type(struct adm_lowering *lowering, struct adm_term value,
+                       enum adm_number_type type)
+{
+    if (!lowering->work || lowering->in_contents || type == ADM_NO_TYPE || type >= ADM_U64 ||
+        (!value.node && adm_number_fits(adm_whole_number(value.offset), type))) {
+        return;
+    }
+    int64_t count = INT64_C(1) << adm_type_bits(type);
+    int64_t least = adm_is_signed(type) ? -count / 2 : 0;
+    adm_graph_check_type(lowering->graph, value, least, least + count - 1);
+}
+
+/* C's usual conversions, as far as they decide whether a result wraps at 32 bits. */
+static enum adm_number_type result_scalar(enum adm_action action, struct adm_type a,
+                                          struct adm_type b)
+{
+    if (action >= ADM_ACTION_LESS) {
+        return ADM_S32;
+    }
+    b = action == ADM_ACTION_SHIFT_LEFT || action == ADM_ACTION_SHIFT_RIGHT ? a : b;
+    if (adm_max(a.scalar, b.scalar) >= ADM_U64) {
+        return ADM_S64;
+    }
+    return a.scalar == ADM_U32 || b.scalar == ADM_U32 ? ADM_U32 : ADM_S32;
+}
+
 struct adm_rvalue adm_lower_binary(struct adm_lowering *lowering, enum adm_action action,
                                    struct adm_rvalue a, struct adm_rvalue b)
 {
@@ -108,8 +135,15 @@ struct adm_rvalue adm_lower_binary(struct adm_lowering *lowering, enum adm_actio
     bool is_comparison = action >= ADM_ACTION_LESS && action <= ADM_ACTION_NOT_EQUAL;
     bool folds = !a.term.node && !b.term.node && action != ADM_ACTION_DIVIDE;
     if ((!is_real(type) && type.components == 1) || folds) {
+        /* Only these bring a value's high bits down to its low ones. */
+        if (a.type.scalar == ADM_U32 &&
+            (action == ADM_ACTION_SHIFT_RIGHT || action == ADM_ACTION_DIVIDE ||
+             action == ADM_ACTION_REMAINDER)) {
+            check_type(lowering, a.term, ADM_U32);
+        }
         struct adm_rvalue result =
             adm_lower_integer(lowering, action, a.term, b.term, adm_constant(0));
+        result.type.scalar = (uint8_t)result_scalar(action, a.type, b.type);
         if (is_sum && a.type.kind == ADM_TYPE_POINTER && !b.term.node) {
             result.type = a.type;
         } else if (is_real(type) && !is_comparison) {
@@ -141,6 +175,9 @@ struct adm_rvalue adm_convert(struct adm_lowering *lowering, struct adm_rvalue v
         struct adm_rvalue zero = adm_integer(adm_constant(0));
         return (struct adm_rvalue){
             adm_lower_binary(lowering, ADM_ACTION_NOT_EQUAL, value, zero).term, type};
+    }
+    if (type.kind == ADM_TYPE_INTEGER && type.components == 1) {
+        check_type(lowering, value.term, type.scalar);
     }
     bool is_plain = from == type.kind || (type.kind == ADM_TYPE_INTEGER && !is_real(value.type));
     if (!is_plain && value.term.node && value.term.node->carrier) {

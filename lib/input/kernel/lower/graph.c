@@ -76,6 +76,21 @@ struct adm_node *adm_graph_issue(struct adm_graph *graph, enum adamem_unit unit,
     return adm_graph_append(graph, &model);
 }
 
+void adm_graph_check_type(struct adm_graph *graph, struct adm_term value, int64_t least,
+                          int64_t most)
+{
+    struct adm_basic_block *run = graph->run;
+    struct adm_node *check =
+        adm_compiler_take(graph->compiler, &graph->compiler->scratch, sizeof *check);
+    *check = (struct adm_node){.action = ADM_ACTION_CHECK_TYPE,
+                               .in = {value, adm_constant(least), adm_constant(most)},
+                               .after = run->last,
+                               .guard = graph->mask,
+                               .place = graph->place};
+    *(run->last_type_check ? &run->last_type_check->next : &run->first_type_check) = check;
+    run->last_type_check = check;
+}
+
 static uint64_t number_of(const struct adm_node *node)
 {
     return node ? node->number : 0;

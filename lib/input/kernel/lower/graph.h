@@ -32,6 +32,9 @@ struct adm_basic_block {
     struct adm_node *last;
     struct adm_node *scheduled; /* the first in the final order */
     struct adm_loop *loop;      /* the innermost around it, or NULL */
+    /* Kept apart, so that they change no instruction. Each runs behind its `after`, or first. */
+    struct adm_node *first_type_check;
+    struct adm_node *last_type_check;
     struct adm_basic_block *next;
 };
 
@@ -158,6 +161,10 @@ struct adm_node *adm_graph_issue(struct adm_graph *graph, enum adamem_unit unit,
 /* Finds or adds a node without side effects: an instruction on `unit`, if it has a `width`. */
 struct adm_node *adm_graph_share(struct adm_graph *graph, enum adamem_unit unit,
                                  struct adm_node model);
+
+/* Has the warps note if `value`, where they work it out, lies outside these bounds. */
+void adm_graph_check_type(struct adm_graph *graph, struct adm_term value, int64_t least,
+                          int64_t most);
 
 /* Integer arithmetic. */
 struct adm_term adm_graph_apply(struct adm_graph *graph, enum adm_action action, struct adm_term a,

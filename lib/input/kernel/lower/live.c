@@ -22,17 +22,26 @@ struct marking {
     size_t count;
 };
 
+#define DEPENDS "an index or a condition depends on this"
+#define OR_COMPILED "; a compiled kernel has such values: launch NAME(...) ... from \"FILE.cu\""
+
 static _Noreturn void refuse_data(struct adm_compiler *compiler, const struct adm_node *node)
 {
+    bool is_load = node->action == ADM_ACTION_ACCESS && node->operation.op == ADAMEM_OP_LOAD;
+    if (node->operation.unit == ADAMEM_UNIT_SHUFFLE || (node->region && !is_load)) {
+        adm_mistake(compiler, node->place,
+                    DEPENDS ", but in a description the result of a shuffle or an atomic has no "
+                            "value" OR_COMPILED);
+    }
     if (node->region) {
         adm_mistake(compiler, node->place,
-                    "an index or a condition depends on this value from '%s', which is not known; "
-                    "give the array contents, as in 'int %s[i : n] = random(i, n)', and load it "
-                    "plainly",
+                    DEPENDS " value from '%s', which is not known; give the array contents that "
+                            "are whole numbers, as in 'int %s[i : n] = random(i, n)', and load "
+                            "one element at a time" OR_COMPILED,
                     node->region->name, node->region->name);
     }
     adm_mistake(compiler, node->place,
-                "an index or a condition depends on this, but only integer arithmetic has a value");
+                DEPENDS ", but only integer arithmetic has a value" OR_COMPILED);
 }
 
 static void mark(struct marking *marking, struct adm_node *node, bool needs_value)

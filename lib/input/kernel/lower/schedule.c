@@ -274,16 +274,32 @@ static void schedule_node(struct scheduler *scheduler, struct adm_node *node)
     place(scheduler, node);
 }
 
+/* Places those that follow `node` and whose values are worked out anyway. Returns the next. */
+static struct adm_node *place_type_checks(struct scheduler *scheduler, struct adm_node *check,
+                                          const struct adm_node *node)
+{
+    for (; check && check->after == node; check = check->next) {
+        const struct adm_node *value = check->in[0].node;
+        if ((!value || value->is_evaluated) && (!check->guard || check->guard->is_evaluated)) {
+            check->after = NULL;
+            place(scheduler, check);
+        }
+    }
+    return check;
+}
+
 uint32_t adm_schedule(struct adm_graph *graph, uint32_t hoist_registers)
 {
     struct scheduler scheduler = {.hoist_registers = hoist_registers};
     for (struct adm_basic_block *run = graph->first; run; run = run->next) {
         scheduler.tail = &run->scheduled;
         scheduler.resume = NULL;
+        struct adm_node *check = place_type_checks(&scheduler, run->first_type_check, NULL);
         for (struct adm_node *node = run->first; node; node = node->next) {
             if (node->is_live) {
                 schedule_node(&scheduler, node);
             }
+            check = place_type_checks(&scheduler, check, node);
         }
     }
     return scheduler.most_ahead;

@@ -83,6 +83,9 @@ static void lower_declaration(struct adm_lowering *lowering, const struct adm_sy
         syntax->c ? adm_lower_expression(lowering, syntax->c) : adm_integer(adm_constant(0));
     struct adm_symbol *symbol = adm_declare(lowering, syntax->name, syntax->place);
     symbol->value.type = syntax->type.bytes ? syntax->type : value.type;
+    if (!syntax->type.bytes && value.type.scalar == ADM_S32) {
+        symbol->value.type.scalar = ADM_S64; /* it may stand for a parameter of any size */
+    }
     symbol->is_constant = syntax->qualifiers & ADM_QUALIFIER_CONST;
     assign(lowering, symbol, value, first_number);
 }

@@ -184,6 +184,20 @@ static struct adm_syntax *binary(struct adm_parser *parser, enum adm_action acti
     return syntax;
 }
 
+/* The type that C gives an integer literal. */
+static enum adm_number_type literal_scalar(const struct adm_token *token)
+{
+    bool is_long =
+        memchr(token->start, 'l', token->length) || memchr(token->start, 'L', token->length);
+    bool is_unsigned = (token->start[token->length - 1] | ' ') == 'u';
+    bool is_hex = token->length > 1 && (token->start[1] | ' ') == 'x';
+    uint64_t value = (uint64_t)token->number;
+    if (is_long || value > (is_unsigned || is_hex ? UINT32_MAX : INT32_MAX)) {
+        return ADM_S64;
+    }
+    return is_unsigned || value > INT32_MAX ? ADM_U32 : ADM_S32;
+}
+
 static struct adm_syntax *parse_atom(struct adm_parser *parser)
 {
     struct adm_token token = parser->lexer.token;
@@ -195,6 +209,7 @@ static struct adm_syntax *parse_atom(struct adm_parser *parser)
     struct adm_syntax *syntax = adm_syntax_number(parser, token.number);
     switch (token.kind) {
     case ADM_TOKEN_INTEGER:
+        syntax->type.scalar = (uint8_t)literal_scalar(&token);
         break;
     case ADM_TOKEN_REAL:
         syntax->type = ADM_FLOAT_TYPE;
