@@ -5,13 +5,13 @@
 """
 import sys
 
-import triton
-import triton.language as tl
-from triton.backends.compiler import GPUTarget
+import triton  # type: ignore[import]
+import triton.language as tl  # type: ignore[import]
+from triton.backends.compiler import GPUTarget  # type: ignore[import]
 
 
-@triton.jit
-def softmax(x, y, width, BLOCK: tl.constexpr):
+@triton.jit  # type: ignore[misc]
+def softmax(x: tl.tensor, y: tl.tensor, width: tl.tensor, BLOCK: tl.constexpr) -> None:
     columns = tl.arange(0, BLOCK)
     at = tl.program_id(0) * width + columns
     row = tl.load(x + at, mask=columns < width, other=-float('inf'))

@@ -50,12 +50,12 @@ struct adamem_sm_desc {
     uint32_t special_interval_cycles;
     struct adamem_lsu *lsu; /* borrowed; with a queue for each sub-partition */
 
-    uint32_t async_groups;         /* of copies that a warp can have open, 2 to 64; 0 for 64 */
-    uint32_t register_read_cycles; /* in which an instruction can read its operands; 0 for 1 */
-    uint32_t reuse_operands;       /* that the reuse cache holds in each bank, 0 to 4 */
-    uint32_t branch_cycles;        /* from a taken branch to its target */
-    uint32_t source_hold_cycles;   /* until a memory or special instruction frees its sources */
-    uint32_t imad_interval_cycles; /* between integer multiplies, which have the FMA's latency */
+    uint32_t async_groups;            /* of copies that a warp can have open, 2 to 64; 0 for 64 */
+    uint32_t register_read_cycles;    /* in which an instruction can read its operands; 0 for 1 */
+    uint32_t reuse_operands;          /* that the reuse cache holds in each bank, 0 to 4 */
+    uint32_t branch_cycles;           /* from a taken branch to its target */
+    uint32_t source_hold_cycles;      /* until a memory or special instruction frees its sources */
+    uint32_t imad_interval_cycles;    /* between integer multiplies, which have the FMA's latency */
     uint32_t barrier_interval_cycles; /* between two warps' arrivals at the SM's barriers */
 };
 

@@ -130,8 +130,8 @@ struct adamem_sm {
     struct adm_kernel *kernel;
     struct adamem_lsu *lsu;
     struct adm_sub_partition *subs;
-    uint64_t tag;       /* the last one given to an instruction */
-    uint64_t fp64_free; /* the sub-partitions share this pipe */
+    uint64_t tag;           /* the last one given to an instruction */
+    uint64_t fp64_free;     /* the sub-partitions share this pipe */
     uint64_t barriers_free; /* and the unit that counts arrivals at barriers */
     uint64_t stalls[ADM_STALL_KINDS];
     uint64_t throttles[ADM_THROTTLES];

@@ -40,9 +40,9 @@ static void mix(struct listing *out, uint64_t value)
 
 static void list_operation(struct listing *out, const struct adamem_operation *operation)
 {
-    static const char *const units[] = {"fma",     "alu",     "fp64",    "mufu",
-                                        "tensor",  "special", "control", "",
-                                        "barrier", "commit",  "wait",    "invalidate", "imad", "shuffle"};
+    static const char *const units[] = {"fma",     "alu",        "fp64", "mufu",    "tensor",
+                                        "special", "control",    "",     "barrier", "commit",
+                                        "wait",    "invalidate", "imad", "shuffle"};
     static const char *const ops[] = {"load", "store", "atomic", "reduce", "fence"};
     static const char *const spaces[] = {"global", "shared", "local"};
     static const char *const scopes[] = {"device", "block", "system"};

@@ -35,7 +35,7 @@ def build_library(folder: Path) -> Path:
 def hide_private_structs(abi: ElementTree.Element, headers: Path) -> None:
     """Makes each struct opaque that no public header defines.
 
-    abidw's own option goes by file name alone, and would take lib/engine/clock.h for a public header.
+    abidw's own option goes by file name alone, and would take lib/engine/clock.h for public.
     """
     text = "".join(header.read_text() for header in headers.glob("*.h"))
     public = set(re.findall(r"struct (\w+) {", text))
