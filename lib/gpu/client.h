@@ -38,7 +38,7 @@ struct adm_responses {
 /* A client on `clock` that answers to `responses`. Its `number` orders simultaneous ones. */
 enum adamem_status adm_client_create(const struct adamem_client_desc *desc,
                                      struct adamem_clock *clock, struct adm_responses *responses,
-                                     uint32_t number, struct adamem_client **client,
+                                     uint32_t number, struct adamem_client **made,
                                      struct adamem_error *error);
 const struct adamem_client_desc *adm_client_desc(const struct adamem_client *client);
 struct adm_domain *adm_client_domain(const struct adamem_client *client);

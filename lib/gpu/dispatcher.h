@@ -9,7 +9,7 @@
 /* As adamem_dispatcher_create(), for SMs on other clocks, which its messages take time to reach. */
 enum adamem_status adm_dispatcher_create(const struct adamem_dispatcher_desc *desc,
                                          struct adamem_clock *clock, uint32_t latency_cycles,
-                                         struct adamem_dispatcher **dispatcher,
+                                         struct adamem_dispatcher **made,
                                          struct adamem_error *error);
 
 /* Whether a source can give a kernel's blocks, and an SM hold one. */

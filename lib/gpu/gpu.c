@@ -16,6 +16,7 @@
 
 static struct adamem_clock *gpc_clock(const struct adm_machine *machine, uint32_t sm)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a configuration has at least one GPC */
     return machine->partitions.all[ADM_FIRST_GPC_PARTITION + sm % machine->gpc_count].clock;
 }
 

@@ -14,8 +14,8 @@ static const char *const resources_of[ADM_STRETCHES] = {
     [ADM_STRETCH_L2_READS] =
         "crossbar.requests crossbar.from_l2 crossbar.groups l2.lookups l2.inputs l2.read",
     [ADM_STRETCH_L2_WRITES] =
-        "crossbar.requests crossbar.to_l2 crossbar.group_stores l2.lookups l2.inputs l2.write "
-        "l2.atomic",
+        ("crossbar.requests crossbar.to_l2 crossbar.group_stores l2.lookups l2.inputs l2.write "
+         "l2.atomic"),
     [ADM_STRETCH_DRAM] = "dram.",
 };
 

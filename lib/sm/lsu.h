@@ -159,7 +159,7 @@ static inline struct adm_lsu_entry *adm_lsu_tail(const struct adamem_lsu *lsu, u
 }
 
 /* Returns the cycle from which the entry can leave the queue. */
-uint64_t adm_lsu_enqueue(struct adamem_lsu *lsu, uint32_t queue, uint64_t cycle);
+uint64_t adm_lsu_enqueue(struct adamem_lsu *lsu, uint32_t index, uint64_t cycle);
 /* Does what is due at `next_start`. */
 void adm_lsu_step(struct adamem_lsu *lsu, uint64_t cycle);
 /* Has the host load the tags that an untimed access will need. */

@@ -8,7 +8,7 @@
 
 enum { ADM_HOST_LINE_BYTES = 64 };
 
-#define ADM_COUNT(array) (sizeof(array) / sizeof *(array))
+#define ADM_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* The struct that holds `pointer` as its `member`. */
 #define ADM_CONTAINER(pointer, type, member)                                                       \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

@@ -10,7 +10,7 @@
 json_t *adm_json_string(const char *text)
 {
     json_t *string = text ? json_string(text) : json_null();
-    if (!string) {
+    if (text && !string) {
         struct adm_text valid = {0};
         adm_text_add_utf8(&valid, text, strlen(text), "\xef\xbf\xbd");
         string = valid.failed ? NULL : json_string_nocheck(valid.data);

@@ -49,8 +49,8 @@ static const char *const forms[] = {
     "l1:\n\tways:\t8\n\tmasks: [1, 2]\nl2.ways: 8\n",
     "l1:\n\xc2\xa0 ways:\xc2\xa0\x38\n  masks: [1, 2]\nl2.ways: 8\n",
     "# 10 \xb5s, in Latin-1\nl1.ways: 8 # \xe9\nl1.masks: [1, 2]\nl2.ways: 8\n",
-    "# \"\xc3\xa2\xc2\x80\xc2\x99\" \xe2\x80\xa8 x\nl1.ways: 8\t# it's\nl1.masks: [b0, "
-    "b1^1^1]\nl2.ways: 8",
+    ("# \"\xc3\xa2\xc2\x80\xc2\x99\" \xe2\x80\xa8 x\nl1.ways: 8\t# it's\nl1.masks: [b0, "
+     "b1^1^1]\nl2.ways: 8"),
 };
 #define FORMS_MEAN "l1.ways=8 l1.masks=1,2 l2.ways=8"
 

@@ -43,8 +43,12 @@ static enum adamem_status read_stream(const struct adamem_source *source,
         out->entry = access.entry;
         out->digest = adm_mix(out->digest + access.address + access.sm + time);
         put(out, "%c%" PRIx64 "/%u", "RWAD"[access.op], access.address, access.bytes);
-        put(out, access.sm != 0 ? "#%u" : "", access.sm);
-        put(out, access.site != 0 ? "!%" PRIx64 : "", access.site);
+        if (access.sm != 0) {
+            put(out, "#%u", access.sm);
+        }
+        if (access.site != 0) {
+            put(out, "!%" PRIx64, access.site);
+        }
         bool cycles = work->stream_count == 0 || work->stream_cycles;
         put(out, time == 0 ? " " : cycles ? "@%" PRIu64 " " : "@%" PRIu64 "ps ", time);
     }

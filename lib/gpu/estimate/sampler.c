@@ -301,7 +301,7 @@ static enum adamem_status skip_stratum(struct adm_sampler *sampler, uint64_t blo
                                        double *known_instructions)
 {
     struct adm_run *run = sampler->run;
-    uint64_t chosen = adm_mix(sampler->opened) % blocks;
+    uint64_t chosen = adm_mix(sampler->opened) % adm_max(blocks, 1);
     for (uint64_t i = 0; i < blocks; i++) {
         struct adamem_block block = {.size = sizeof block, .skip = i != chosen};
         enum adamem_status status = open_next(sampler, &block, &run->error);

@@ -30,7 +30,8 @@ static bool is_mask(const char *word, uint32_t *mask)
     uint64_t value = 0;
     uint64_t count = 0;
     const char *after = adm_scan_hex(word, &value);
-    if (after != word + ADM_MASK_DIGITS || !adm_is_blank(*after) || adm_hex_digit(word[1]) >= 16) {
+    if (!after || after != word + ADM_MASK_DIGITS || !adm_is_blank(*after) ||
+        adm_hex_digit(word[1]) >= 16) {
         return false;
     }
     after = adm_whole_word(adm_scan_decimal(after, &count));

@@ -24,7 +24,7 @@ void adm_blocks_destroy(struct adm_blocks *blocks);
 
 /* `warp_count` is at most ADM_MAX_BLOCK_WARPS. `block` must last until the end, and is filled. */
 enum adamem_status adm_blocks_begin(struct adm_blocks *blocks, uint32_t warp_count,
-                                    struct adamem_block *block, struct adamem_error *error);
+                                    struct adamem_block *opening, struct adamem_error *error);
 /* Starts a warp below `warp_count`: in any order, each at most once. Those left out are empty. */
 enum adamem_status adm_blocks_warp(struct adm_blocks *blocks, uint32_t warp,
                                    struct adamem_error *error);

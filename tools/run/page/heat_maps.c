@@ -151,7 +151,9 @@ static void draw_map(const struct page *page, struct map *map)
     }
     fprintf(stream, "<section class=\"whole\"><h2>%s</h2>\n<p class=\"note\">%s in %zu of %zu",
             map->title, adm_figure_plural(map->total, "request").text, used, map->cell_count);
-    fprintf(stream, map->places_per_cell > 1 ? " groups of %zu" : "", map->places_per_cell);
+    if (map->places_per_cell > 1) {
+        fprintf(stream, " groups of %zu", map->places_per_cell);
+    }
     fprintf(stream, " %ss", map->noun);
     if (map->total >= ENOUGH_REQUESTS * map->cell_count) {
         fprintf(stream, "; the busiest has %.2f times the mean",

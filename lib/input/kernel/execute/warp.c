@@ -332,7 +332,7 @@ enum adamem_status adm_warp_run(struct adm_warp *warp, const struct adm_warp_set
             if (!evaluate(&walk, step, mask)) {
                 return ADAMEM_INVALID;
             }
-        } else if (step->action == ADM_ACTION_ACCESS) {
+        } else if (step->action == ADM_ACTION_ACCESS && step->operation) {
             instruction->mask = step->is_elected ? mask & (0 - mask) : mask;
             if (!address(&walk, step, instruction, &room)) {
                 return ADAMEM_INVALID;

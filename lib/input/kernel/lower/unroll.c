@@ -97,7 +97,7 @@ static void measure_name(const struct adm_name *name, struct contents *found)
 
 static int64_t own_size(const struct adm_syntax *syntax)
 {
-    if (syntax->kind == ADM_SYNTAX_CALL && syntax->a->name &&
+    if (syntax->kind == ADM_SYNTAX_CALL && syntax->a && syntax->a->name &&
         strcmp(syntax->a->name->text, "cost") == 0) {
         const struct adm_syntax *count = syntax->b ? syntax->b->next : NULL;
         bool is_written_out = count && count->kind == ADM_SYNTAX_NUMBER;

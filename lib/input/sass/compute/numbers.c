@@ -105,7 +105,7 @@ uint64_t adm_saturate(enum adm_number_type type, double whole)
 {
     bool is_signed = adm_is_signed(type);
     uint64_t highest = adm_low_bits(adm_type_bits(type) - is_signed);
-    double beyond = 2 * (double)(highest / 2 + 1);
+    double beyond = ldexp(1, (int)adm_type_bits(type) - is_signed);
     if (whole >= beyond) {
         return highest;
     }

@@ -30,7 +30,7 @@ uint32_t adm_type_bits(enum adm_number_type type);
 /* The lowest `bits` bits, 1 to 64 of them, extended to 64. */
 static inline int64_t adm_extend(uint64_t value, uint32_t bits, bool is_signed)
 {
-    uint64_t top = UINT64_C(1) << (bits - 1);
+    uint64_t top = UINT64_C(1) << ((bits - 1) % 64);
     value &= top | (top - 1);
     return (int64_t)(is_signed ? (value ^ top) - top : value);
 }

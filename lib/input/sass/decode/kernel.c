@@ -526,18 +526,17 @@ enum adamem_status adm_kernel_decode(struct adm_kernel *kernel, const struct adm
                         listing->name, label->name, ADM_KERNEL_MAX_INSTRUCTIONS);
     }
     char *name = adm_plain_name(label->name);
-    char *kept = name ? adm_arena_take(memory, strlen(name) + 1, 1) : NULL;
     *kernel = (struct adm_kernel){
         .listing = listing,
         .label = label,
-        .name = kept ? memcpy(kept, name, strlen(name)) : NULL,
+        .name = name ? adm_arena_copy(memory, name) : NULL,
         .count = (uint32_t)count,
         .instructions = adm_arena_take(memory, count + 1, sizeof *kernel->instructions),
         .operations = adm_arena_take(memory, count + 1, sizeof *kernel->operations),
         .register_slots = ADM_FIRST_GENERAL,
     };
     free(name);
-    if (!kept || memory->failed) {
+    if (!kernel->name || memory->failed) {
         return adm_no_memory(error);
     }
     for (uint32_t i = 0; i <= count; i++) {

@@ -156,15 +156,15 @@ static void sweep(struct slicer *slicer, const struct adm_kernel *kernel)
 
 bool adm_slice_kernel(struct adm_slice *slice, const struct adm_kernel *kernel)
 {
-    struct slicer slicer = {.slice = slice,
-                            .at_label = calloc(kernel->count + 1, sizeof *slicer.at_label)};
-    if (!slicer.at_label) {
+    struct live_set *at_label = calloc(kernel->count + 1, sizeof *at_label);
+    if (!at_label) {
         return false;
     }
+    struct slicer slicer = {.slice = slice, .at_label = at_label};
     do {
         slicer.has_grown = false;
         sweep(&slicer, kernel);
     } while (slicer.has_grown);
-    free(slicer.at_label);
+    free(at_label);
     return true;
 }

@@ -109,6 +109,7 @@ static enum adamem_status advance_window(struct adm_executor *executor, struct a
     }
     struct adm_sass_block **place = &executor->window.items[executor->turn++], *block = *place;
     bool has_worked = false;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a round starts without empty places */
     ADM_TRY(adm_sass_block_run(executor, block, 0, block->warp_count, &has_worked, error));
     executor->idle_rounds = has_worked ? 0 : executor->idle_rounds;
     if (block->live_warps == 0) {
