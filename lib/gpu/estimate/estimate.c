@@ -190,8 +190,9 @@ void adm_estimate_bridge(struct adm_estimate *estimate, const struct adm_tally *
     double second_ps = adm_estimate_extend(estimate, after, left_out, 0.5);
     double step = fabs(adm_ps_per_instruction(after) / adm_ps_per_instruction(before) - 1);
     estimate->scatter = (estimate->scatter + fmin(step, 1)) / 2;
+    /* The pace in the gap may lie a little beyond that of either sample. */
     adm_estimate_doubt(estimate,
-                       fmax(fabs(first_ps - second_ps), first_ps * estimate->scatter) / 2);
+                       fmax(fabs(first_ps - second_ps), first_ps * estimate->scatter) * 0.65);
     adm_estimate_doubt(estimate, (first_ps + second_ps) * left_out->uncertainty /
                                      fmax(left_out->instructions, 1));
 }

@@ -12,10 +12,19 @@
 
 #include <math.h>
 
-enum { STRETCH_EFFORT = 1000000, MOST_STRETCHES = 5, WAVES_PER_TIMED_WAVE = 24, MOST_WAVES = 4 };
+enum {
+    STRETCH_EFFORT = 1000000,
+    /* Where memory is the limit, its queues make the pace swing within a shorter time. */
+    MEMORY_STRETCH_PS = 8000000,
+    MOST_STRETCHES = 5,
+    WAVES_PER_TIMED_WAVE = 24,
+    MOST_WAVES = 4
+};
 
 /* Two stretches whose paces differ by less than this share agree. */
 static const double agreement = 0.02;
+/* The share by which the pace may still fall, once activates have doubled. Fitted to exact runs. */
+static const double later_drift = 0.08;
 
 struct long_blocks {
     struct adm_estimate *estimate;
@@ -28,10 +37,13 @@ struct long_blocks {
 };
 
 static enum adamem_status run_stretch(struct adm_estimate *estimate, uint64_t effort,
-                                      struct adm_tally *stretch)
+                                      uint64_t least_ps, struct adm_tally *stretch)
 {
-    for (uint64_t end = estimate->effort + adm_max(effort, STRETCH_EFFORT);
-         estimate->running && estimate->effort < end;) {
+    const struct adamem_gpu *gpu = estimate->run->gpu;
+    uint64_t end_effort = estimate->effort + adm_max(effort, STRETCH_EFFORT);
+    uint64_t end_ps = adamem_gpu_now_ps(gpu) + least_ps;
+    while (estimate->running &&
+           (estimate->effort < end_effort || adamem_gpu_now_ps(gpu) < end_ps)) {
         ADM_TRY(adm_estimate_slice(estimate));
     }
     adm_tally_clear(stretch);
@@ -72,8 +84,13 @@ static enum adamem_status find_steady_pace(struct long_blocks *state)
     struct adm_tally *stretch = &state->stretch;
     struct adm_tally *steady = &state->steady;
     do {
-        ADM_TRY(run_stretch(estimate, 0, steady));
+        ADM_TRY(run_stretch(estimate, 0, 0, steady));
     } while (estimate->running && !adm_l2_has_settled(estimate->run, steady, estimate->l2_intake));
+    const struct adm_run *run = estimate->run;
+    const struct adm_tally first = *steady;
+    bool is_memory_bound =
+        adm_busiest_share(run, steady, false) > adm_busiest_share(run, steady, true);
+    uint64_t least_ps = is_memory_bound ? MEMORY_STRETCH_PS : 0;
     state->disagreement = 1;
     bool drifts = true;
     for (int i = 0; estimate->running && state->disagreement > agreement && i < MOST_STRETCHES;
@@ -83,13 +100,23 @@ static enum adamem_status find_steady_pace(struct long_blocks *state)
             adm_tally_clear(steady);
             count_issued(state, false);
         }
-        ADM_TRY(run_stretch(estimate, (estimate->effort - start) / 3, stretch));
+        ADM_TRY(run_stretch(estimate, (estimate->effort - start) / 3, least_ps, stretch));
         adm_tally_add(steady, stretch, 1);
         double change = adm_ps_per_instruction(steady) / adm_ps_per_instruction(&earlier) - 1;
         double rows = drift(estimate->run, &earlier, stretch);
-        drifts = rows > 2 * agreement;
-        state->disagreement = fmax(fabs(change), drifts ? rows : 0);
+        double step = fabs(adm_ps_per_instruction(stretch) / adm_ps_per_instruction(&earlier) - 1);
+        /*
+         * After either, the stretches so far no longer stand for the rest. Where an SM is the
+         * limit, a step is only a phase of the warps' loop, and is averaged.
+         */
+        double lasting = fmax(rows > 2 * agreement ? rows : 0,
+                              is_memory_bound && step > 6 * agreement ? step : 0);
+        drifts = lasting > 0;
+        state->disagreement = fmax(fabs(change), lasting);
     }
+    /* Warps that have drifted may go on to, in steps that no stretch shows. */
+    double growth = activates_per_instruction(steady) / activates_per_instruction(&first) - 1;
+    state->disagreement += is_memory_bound ? later_drift * fmin(fmax(growth, 0), 1) : 0;
     count_issued(state, true);
     return ADAMEM_OK;
 }
