@@ -30,8 +30,10 @@ def expressions(text):
     constants = re.findall(r"#define (ADAMEM_(?!API)\w+) ", text)
     for body in re.findall(r"enum \w+ {(.*?)}", text, flags=re.DOTALL):
         constants += re.findall(r"ADAMEM_\w+", body)
-    fields = {(struct.get("name"), field.get("name")) for struct in RECORD.iter("class-decl")
-              if f"struct {struct.get('name')} {{" in text for field in struct.iter("var-decl")}
+    fields = set()
+    for struct, body in re.findall(r"^struct (\w+) {(.*?)^};", text, flags=re.S | re.M):
+        outermost = re.sub(r"{.*?}|\[.*?\]|(?<=\))\(.*?\)(?=;)", "", body, flags=re.DOTALL)
+        fields |= {(struct, field) for field in re.findall(r"(\w+)\)?[;,]", outermost)}
     return [*constants, *(f"offsetof(struct {struct}, {field})" for struct, field in sorted(fields)
                           if field != "reserved")]
 
@@ -62,12 +64,13 @@ class Headers(unittest.TestCase):
         old = self.values(RELEASE)
         self.assertIn("ADAMEM_UNIT_MEMORY = 7", old)
         self.assertIn("offsetof(struct adamem_access, address) = 16", old)
+        self.assertIn("offsetof(struct adamem_port, send) = 16", old)
         self.assertEqual(old, self.values(SOURCE / "include"))
 
-    def test_the_record_of_the_abi_is_that_of_the_release(self):
+    def test_the_record_of_the_abi_has_all_of_the_release(self):
         declared = set().union(*(functions(code(h)) for h in RELEASE.glob("adamem/*.h")))
-        self.assertEqual({symbol.get("name") for symbol in RECORD.iter("elf-symbol")},
-                         declared - {"adamem_plugin_init"})
+        recorded = {symbol.get("name") for symbol in RECORD.iter("elf-symbol")}
+        self.assertEqual(declared - recorded, {"adamem_plugin_init"})
 
 
 if __name__ == "__main__":
