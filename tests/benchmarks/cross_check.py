@@ -9,12 +9,11 @@ the tolerance from a peer.
 import argparse
 import json
 import sys
-import tempfile
 from pathlib import Path
 
 import peers
 import workloads
-from meter import Failure, Meter, existing
+from meter import Failure, Meter, existing, metering
 
 REQUESTS = 100000
 PATTERNS = {
@@ -106,14 +105,9 @@ def main() -> int:
     print("| Traffic | Model, GB/s |" + "".join(f" {name}, GB/s | Gap |" for name in names))
     print("|---|" + "---:|" * (1 + 2 * len(names)))
     worst = 0.0
-    with tempfile.TemporaryDirectory() as scratch:
-        meter = Meter(options.build / "tests/benchmarks" / "usage", Path(scratch))
+    with metering(options.build) as meter:
         for pattern, title in PATTERNS.items():
-            try:
-                ours, theirs = compare(options, meter, pattern)
-            except (Failure, OSError) as failure:
-                print(f"cross_check.py: {failure}", file=sys.stderr)
-                return 1
+            ours, theirs = compare(options, meter, pattern)
             gaps = [100 * (ours / gbs - 1) for gbs in theirs]
             worst = max(worst, max(gaps), -min(gaps))
             cells = "".join(f" {gbs:.2f} | {gap:+.1f} % |" for gbs, gap in zip(theirs, gaps))

@@ -9,12 +9,11 @@ import json
 import random
 import statistics
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import workloads
-from meter import Command, Failure, Meter, existing
+from meter import Command, Meter, existing, metering
 
 HERE = Path(__file__).resolve().parent
 MATMUL = HERE.parent.parent / "examples" / "kernels" / "matmul.kernel"
@@ -107,13 +106,8 @@ def main() -> int:
     options = parser.parse_intermixed_args()
     for name in set(options.names) - set(WORKLOADS | ONLY_BY_NAME):
         parser.error(f"there is no workload {name}")
-    with tempfile.TemporaryDirectory() as scratch:
-        meter = Meter(options.build / "tests" / "benchmarks" / "usage", Path(scratch))
-        try:
-            compare(options, meter, (options.keep or Path(scratch)).resolve())
-        except (Failure, OSError) as failure:
-            print(f"estimates.py: {failure}", file=sys.stderr)
-            return 1
+    with metering(options.build) as meter:
+        compare(options, meter, (options.keep or meter.scratch).resolve())
     return 0
 
 

@@ -3,8 +3,11 @@
 import argparse
 import shlex
 import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -47,6 +50,16 @@ class Meter:
         """Each command's fastest run. They take turns, so that noise falls on all alike."""
         rounds = [[self.once(command) for command in commands] for _ in range(repeats)]
         return [min(runs, key=attrgetter("cpu_s")) for runs in zip(*rounds)]
+
+
+@contextmanager
+def metering(build: Path) -> Iterator[Meter]:
+    """A meter with a scratch folder of its own. A failure ends the script with its cause."""
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield Meter(build / "tests" / "benchmarks" / "usage", Path(scratch))
+        except (Failure, OSError) as failure:
+            sys.exit(f"{Path(sys.argv[0]).name}: {failure}")
 
 
 def existing(text: str) -> Path:

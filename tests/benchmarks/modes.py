@@ -5,11 +5,10 @@ import argparse
 import json
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import workloads
-from meter import Command, Failure, Meter, existing
+from meter import Command, Meter, existing, metering
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent.parent / "examples" / "kernels"
@@ -73,15 +72,10 @@ def main() -> int:
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
     options.adamem_run = options.build / "tools" / "run" / "adamem_run"
-    with tempfile.TemporaryDirectory() as scratch:
-        meter = Meter(options.build / "tests" / "benchmarks" / "usage", Path(scratch))
-        try:
-            for name, arguments in inputs(Path(scratch)).items():
-                compare(options, meter, name, arguments)
-            compare_compiled(options, meter)
-        except (Failure, OSError) as failure:
-            print(f"modes.py: {failure}", file=sys.stderr)
-            return 1
+    with metering(options.build) as meter:
+        for name, arguments in inputs(meter.scratch).items():
+            compare(options, meter, name, arguments)
+        compare_compiled(options, meter)
     return 0
 
 

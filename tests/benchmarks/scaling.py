@@ -8,11 +8,10 @@ runs adamem_run on them. Their kernel adds two arrays that are far larger than L
 import argparse
 import json
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from meter import Failure, Meter, Usage, existing
+from meter import Failure, Meter, Usage, existing, metering
 from workloads import EXIT, HEAP, Kernel, access, arithmetic, trace_lines
 
 BLOCK_WARPS = 8
@@ -124,14 +123,9 @@ def main() -> int:
     if options.megabytes < 10:
         parser.error("--megabytes must be at least 10")
     program = options.build / "tools" / "run" / "adamem_run"
-    with tempfile.TemporaryDirectory() as scratch:
-        meter = Meter(options.build / "tests/benchmarks" / "usage", Path(scratch))
-        try:
-            within = [compare(meter, program, name, options.megabytes)
-                      for name in options.shape or SHAPES]
-        except (Failure, OSError) as failure:
-            print(f"scaling.py: {failure}", file=sys.stderr)
-            return 1
+    with metering(options.build) as meter:
+        within = [compare(meter, program, name, options.megabytes)
+                  for name in options.shape or SHAPES]
     return 0 if all(within) else 1
 
 

@@ -9,13 +9,12 @@ import argparse
 import json
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import peers
 import workloads
-from meter import Command, Failure, Meter, Usage, existing
+from meter import Command, Failure, Meter, Usage, existing, metering
 from rivals import Cost, Rivals
 
 HERE = Path(__file__).resolve().parent
@@ -216,16 +215,12 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    with tempfile.TemporaryDirectory() as scratch:
-        inputs = (options.inputs or Path(scratch)).resolve()
-        bench = Bench(options, Meter(options.launcher, Path(scratch)), inputs)
-        try:
-            for name in options.row or ROWS:
-                print(f"{name}: {ROWS[name].__doc__}", flush=True)
-                ROWS[name](bench)
-        except (Failure, OSError) as failure:
-            print(f"speed.py: {failure}", file=sys.stderr)
-            return 1
+    with metering(options.build) as meter:
+        inputs = (options.inputs or meter.scratch).resolve()
+        bench = Bench(options, meter, inputs)
+        for name in options.row or ROWS:
+            print(f"{name}: {ROWS[name].__doc__}", flush=True)
+            ROWS[name](bench)
     print(f"figures outside their bounds: {bench.broken}")
     return int(options.strict and bench.broken > 0)
 
